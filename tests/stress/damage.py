@@ -1,6 +1,8 @@
 """Seeded harm to a file: slips that leave it text, and noise that need not."""
 
 import gzip
+import struct
+import zlib
 from random import Random
 
 ODD_WORDS = """
@@ -49,6 +51,30 @@ def noisy(rng: Random, data: bytes) -> bytes:
         repeated, cell = noise[start:stop] * 2, rng.choice(ODD_CELLS).encode()
         noise[start:stop] = rng.choice([b"", repeated, cell, *rng.choices(ODD_BYTES, k=3)])
     return bytes(noise)
+
+
+def garbled(rng: Random, data: bytes) -> bytes:
+    """With binary data in mind: a bit or a byte changed, or a few bytes lost or repeated."""
+    noise = bytearray(data)
+    for _ in range(rng.choice([1, 1, 1, 3])):
+        i = rng.randrange(len(noise))
+        if rng.random() < 0.15:
+            stop = i + rng.choice([1, 2, 4, 8])
+            noise[i:stop] = noise[i:stop] * rng.choice([0, 2])
+        else:
+            flipped, odd = noise[i] ^ 1 << rng.randrange(8), rng.choice(b"\0\1\7\x17\x80\x81\xff")
+            noise[i] = rng.choice([flipped, odd, rng.randrange(256)])
+    return bytes(noise)
+
+
+def bgzf_blocks(data: bytes, size: int) -> list[bytes]:
+    """Compressed ``size`` bytes at a time. The last block is the empty one that closes a file."""
+    blocks = []
+    for part in [*(data[i : i + size] for i in range(0, len(data), size)), b""]:
+        packed = zlib.compress(part, wbits=-15)
+        head = b"\x1f\x8b\x08\x04\0\0\0\0\0\xff\6\0BC\2\0" + struct.pack("<H", len(packed) + 25)
+        blocks.append(head + packed + struct.pack("<II", zlib.crc32(part), len(part)))
+    return blocks
 
 
 def joined(rows: list[list[str]], separator: str) -> str:

@@ -120,13 +120,19 @@ def vcf(text: str, draft: Draft) -> list:
     for (chromosome, position, *site), cells in _records(re.sub(several, "", text)):
         people = []
         for cell in cells:
-            require(re.fullmatch(r"[01.]([|/][01.])?", call := cell.get("GT", "")))
+            call = cell["GT"] if "GT" in cell else _nearest_call(cell.get("DS", ""))
+            require(re.fullmatch(r"[01.]([|/][01.])?", call))
             alleles = [-1 if x == "." else int(x) for x in (call[0], call[-1])]
             dosage = number(cell.get("DS", "."), {"."})
             dosage = sum(alleles) if math.isnan(dosage) and min(alleles) >= 0 else dosage
             people.append([alleles, call in ("0/1", "1/0"), dosage])
         result.append([chromosome_name(chromosome), int(position), *site[:3], people])
     return result
+
+
+def _nearest_call(cell: str) -> str:
+    dosage, calls = number(cell, {"."}), ["0/0", "0/1", "1/1"]
+    return next((call for n, call in enumerate(calls) if abs(dosage - n) <= 0.100001), "./.")
 
 
 def flare(text: str, draft: Draft) -> list:
