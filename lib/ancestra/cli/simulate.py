@@ -83,7 +83,7 @@ def simulate(
             out,
             Admixture(shares, generations, concentration, siblings, segments=model),
             people=people,
-            variants=variants or (None if founders else 5000),
+            variants=variants,
             min_mac=min_mac,
             megabases=megabases,
             founders=founders,

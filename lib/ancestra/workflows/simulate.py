@@ -1,7 +1,7 @@
 """Write a synthetic admixed cohort: genotypes, true local ancestry and phenotypes."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +28,7 @@ from ancestra.simulation.study import hold_out, simulate_common_enough
 from ancestra.workflows.people import check_ancestry_name
 
 MAX_PEOPLE, MAX_GENOTYPES = 1_000_000, 2e10
-FOUNDERS_EACH = 500
+FOUNDERS_EACH, SYNTHETIC_VARIANTS = 500, 5000
 
 
 @dataclass(frozen=True)
@@ -38,15 +38,15 @@ class Request:
     out: Path
     admixture: Admixture
     people: int = 1000
-    variants: int | None = 5000
+    variants: int | None = None  # 5,000, or all of real founders'
     min_mac: int = 11
     megabases: float = 64
     founders: Path | None = None
     labels: Path | None = None
     genetic_map: Path | None = None
     reference_people: int = 0
-    background_chromosomes: int = 0
-    background_variants: int = 1000
+    background_chromosomes: int = 10
+    background_variants: int = 500
     case_fraction: float | None = 0.5
     traits: int = 1
     random_effect_variance: float = 1
@@ -59,6 +59,8 @@ class Request:
 
 def simulate_cohort(request: Request) -> dict[str, Any]:
     """Write the cohort and a record, which is returned."""
+    if not request.variants and not request.founders:
+        request = replace(request, variants=SYNTHETIC_VARIANTS)
     _check(request)
     # Each part has its own stream, so that another trait leaves the genotypes as they were.
     rngs = np.random.default_rng(request.seed).spawn(5)
@@ -148,7 +150,7 @@ def _founders(request: Request, rng: np.random.Generator) -> Panel:
         rng,
         n_people=FOUNDERS_EACH + request.reference_people,
         megabases=request.megabases,
-        n_variants=3 * (request.variants or 5000) + 200,  # not all will be common enough
+        n_variants=3 * (request.variants or 0) + 200,  # not all will be common enough
         min_maf=0.7 * request.min_mac / (2 * request.people),
     )
 
