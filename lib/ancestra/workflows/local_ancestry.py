@@ -22,11 +22,13 @@ from ancestra.formats.genotypes.writers import contigs, vcf_rows, write_vcf
 from ancestra.formats.local_ancestry import flare_header, write_msp_header, write_msp_rows
 from ancestra.formats.outputs import check_destination, write_record, write_table
 from ancestra.population.local.calls import LocalAncestry
+from ancestra.population.local.dosages import ancestry_dosages
 from ancestra.population.local.inference import (
     TooFewMarkers,
     infer_local_ancestry,
     panel_members,
 )
+from ancestra.workflows.map_coverage import check_map, check_map_ahead
 from ancestra.workflows.people import kept_samples, reference_labels
 
 MSP, VCF = (".msp.tsv", ".msp.tsv.gz", ".msp"), (".vcf.gz",)
@@ -87,6 +89,8 @@ class _Run:
         self._labels, self._reference_counts = reference_labels(reference, request.labels)
         self.ancestries, _ = panel_members(list(self._labels.values()))
         self._map = read_genetic_map(request.genetic_map)
+        if self._cohort.n_variants is not None:  # its sites are then in a small file of their own
+            check_map_ahead(self._map, self._cohort, reference)
         self._reference = ChromosomeFinder(reference, list(self._labels))
         self._chromosomes: dict[str, dict[str, Any]] = {}
         self._skipped: dict[str, str] = {}
@@ -177,16 +181,11 @@ class _Run:
                 seed=self._request.seed,
                 threads=self._threads,
                 advance=advance,
-                check=lambda positions: self._check_map(name, positions),
+                check=lambda positions: check_map(self._map, name, positions, [*self._chromosomes]),
             )
         except TooFewMarkers as error:
             self._skipped[name] = str(error)
             return None
-
-    def _check_map(self, name: str, positions: np.ndarray) -> None:
-        names = np.array([*self._chromosomes, name])[-2:]  # an unnamed map fits only one
-        self._map.centimorgans(names, positions[:1].repeat(len(names)))
-        self._map.check_covers(np.full(len(positions), name), positions)
 
     def _with_map(self, chunk: Genotypes) -> Genotypes:
         variants = chunk.variants
@@ -199,7 +198,7 @@ class _Run:
         if self._request.probabilities:
             pairs = result.pair_probabilities(chunk.variants.position)
             values += [(pairs.sum(axis=3), 2), (pairs.sum(axis=2), 2)]
-            values.append((result.expected_dosages(chunk), 2))
+            values.append((ancestry_dosages(result.as_modelled(chunk), pairs), 2))
         phased = result.assign_alleles(chunk)
         fields = dict(zip(CALLS + PROBABILITIES, values, strict=False))
         return vcf_rows(phased, fields, self._cohort.spelling)

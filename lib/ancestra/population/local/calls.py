@@ -64,15 +64,15 @@ class LocalAncestry:
     def expected_dosages(self, genotypes: Genotypes) -> Singles:
         """ALT alleles on each ancestry, ``(n_variants, n_people, K)``, over all the uncertainty."""
         pairs = self.pair_probabilities(genotypes.variants.position)
-        return ancestry_dosages(self._as_modelled(genotypes), pairs)
+        return ancestry_dosages(self.as_modelled(genotypes), pairs)
 
     def assign_alleles(self, genotypes: Genotypes) -> Genotypes:
         """The genotypes with each allele on the haplotype of its likelier called ancestry."""
         codes = self.tracts.at(genotypes.variants.position)
-        return phased_by_ancestry(self._as_modelled(genotypes), codes, len(self.tracts.ancestries))
+        return phased_by_ancestry(self.as_modelled(genotypes), codes, len(self.tracts.ancestries))
 
-    def _as_modelled(self, genotypes: Genotypes) -> Genotypes:
-        """The calls of a partly phased person do not follow what phase they have."""
+    def as_modelled(self, genotypes: Genotypes) -> Genotypes:
+        """Without the phase of partly phased people, which their calls do not follow."""
         if self.phased.all():
             return genotypes
         ignored = ~self.phased & (genotypes.counts() == 1)
