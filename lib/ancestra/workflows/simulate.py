@@ -150,7 +150,8 @@ def _founders(request: Request, rng: np.random.Generator) -> Panel:
         rng,
         n_people=FOUNDERS_EACH + request.reference_people,
         megabases=request.megabases,
-        n_variants=3 * (request.variants or 0) + 200,  # not all will be common enough
+        # Not all will be common enough.
+        n_variants=3 * (request.variants or SYNTHETIC_VARIANTS) + 200,
         min_maf=0.7 * request.min_mac / (2 * request.people),
     )
 
