@@ -4,7 +4,7 @@ import pytest
 
 from ancestra.book.build import build_book
 from ancestra.core.errors import InputError
-from ancestra.experiments.patterns import RIGHT, WRONG, Labels, unforeseen_conditions
+from ancestra.experiments.adaptive import RIGHT, WRONG, Labels, unforeseen_conditions
 from tests.helpers import text_of
 
 

@@ -7,10 +7,10 @@ import pandas as pd
 
 from ancestra.book.prose import Headline, listed, percent, points, with_intervals
 from ancestra.book.two_stage.power import NAMES
+from ancestra.experiments.adaptive import NONE, RIGHT, WRONG, Labels
 from ancestra.experiments.consortium import Consortium
 from ancestra.experiments.far_tail import level_ratios
 from ancestra.experiments.intervals import Interval
-from ancestra.experiments.patterns import NONE, RIGHT, WRONG, Labels
 from ancestra.experiments.power import PowerResults
 from ancestra.experiments.procedures import PROCEDURES
 from ancestra.experiments.scenarios import EXPOSURE, Condition

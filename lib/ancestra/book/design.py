@@ -10,10 +10,10 @@ from ancestra.book.parameters import Parameters
 from ancestra.book.prose import listed, plain
 from ancestra.core.errors import InputError
 from ancestra.core.haplotypes import Panel
+from ancestra.experiments.adaptive import Labels
 from ancestra.experiments.causal import choose_causal_snps
 from ancestra.experiments.consortium import Consortium
 from ancestra.experiments.null import check_alpha
-from ancestra.experiments.patterns import Labels
 from ancestra.experiments.scenarios import Condition, conditions
 from ancestra.formats.panel import read_panel
 from ancestra.simulation import LiStephens

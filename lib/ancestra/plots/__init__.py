@@ -18,13 +18,14 @@ from ancestra.plots.cohort import calibration_grid, component_scatter
 from ancestra.plots.design import power_by_cut, rate_ratios
 from ancestra.plots.null import bayes_factor_tails, level_ratios, null_qq
 from ancestra.plots.panel import causal_frequencies, fidelity
-from ancestra.plots.patterns import planned_power, worst_shortfalls
 from ancestra.plots.power import (
+    planned_power,
     power_by_scenario,
     power_by_sizes,
     power_by_snp,
     power_gain,
     two_stage_gain,
+    worst_shortfalls,
 )
 from ancestra.plots.scan import forest, manhattan, scan_qq
 
