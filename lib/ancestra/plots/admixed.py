@@ -6,7 +6,17 @@ from matplotlib.figure import Figure
 
 from ancestra.plots.null import MIN_EVENTS
 from ancestra.plots.power import draw_series
-from ancestra.plots.theme import GUIDE, method_legend, method_style, panels, power_axis, themed
+from ancestra.plots.theme import (
+    GUIDE,
+    GUIDE_LINE,
+    method_legend,
+    method_style,
+    panels,
+    power_axis,
+    qq_curve,
+    qq_labels,
+    themed,
+)
 
 
 @themed()
@@ -15,7 +25,7 @@ def inflation_densities(inflations: pd.DataFrame) -> Figure:
     ratios, tests = inflations.ratio.unique(), inflations.test.unique()
     figure, (axes,) = panels(1, len(ratios), 3.2, sharey=True, sharex=True)
     for ax, ratio in zip(axes, ratios, strict=True):
-        ax.axvline(1, color=GUIDE, linewidth=0.8, zorder=0)
+        ax.axvline(1, **GUIDE_LINE)
         for row, test in enumerate(tests):
             values = inflations.inflation[(inflations.ratio == ratio) & (inflations.test == test)]
             style = method_style(test, linestyle="", markeredgecolor="white", markersize=6)
@@ -45,14 +55,11 @@ def qq_by_count(tails: pd.DataFrame) -> Figure:
         own = shown[(shown.ratio == ratios[row]) & (shown["count"] == counts[column])]
         for test, rows in own.groupby("test", sort=False):
             style = method_style(test, markevery=[-1], linewidth=1.1)
-            band = -np.log10(rows.low), -np.log10(rows.high)
-            ax.fill_betweenx(rows.score, *band, color=style["color"], alpha=0.13, linewidth=0)
-            ax.plot(-np.log10(rows.rate), rows.score, **style)
+            qq_curve(ax, rows, 0.13, **style)
         top = max(right, shown.score[shown.ratio == ratios[row]].max())
         ax.set(xlim=(0, right), ylim=(0, top + 0.4))
         ax.set_title(f"{ratios[row]}, {counts[column]}", fontsize=9)
-    figure.supxlabel(r"Expected $-\log_{10} p$", fontsize="medium")
-    figure.supylabel(r"Observed $-\log_{10} p$", fontsize="medium")
+    qq_labels(figure)
     method_legend(figure, tails.test)
     return figure
 
@@ -79,7 +86,7 @@ def power_grid(power: pd.DataFrame) -> Figure:
 def effect_sweep(power: pd.DataFrame, major_effect: float) -> Figure:
     """Power by the minor ancestry's ``effect``, with a line where it equals the major's."""
     figure, ((axes,),) = panels(1, 1, 3.6)
-    axes.axvline(major_effect, color=GUIDE, linewidth=0.8, zorder=0)
+    axes.axvline(major_effect, **GUIDE_LINE)
     axes.annotate(" equal effects", (major_effect, 1), color=GUIDE, fontsize=8, va="top")
     draw_series(axes, power, "power", spread=0.45, markersize=3.2)
     axes.set(xlabel="Log odds ratio in the minor ancestry", ylabel="Power")

@@ -9,7 +9,14 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ancestra.plots.power import draw_series
-from ancestra.plots.theme import GUIDE, group_styles, method_legend, panels, themed
+from ancestra.plots.theme import (
+    GUIDE,
+    GUIDE_LINE,
+    group_styles,
+    method_legend,
+    panels,
+    themed,
+)
 
 Titles = Mapping[str, str]
 
@@ -21,7 +28,7 @@ def strategy_levels(errors: pd.DataFrame) -> Figure:
     figure, (axes,) = panels(1, errors.level.nunique(), height, sharey=True)
     for ax, (level, rows) in zip(axes, errors.groupby("level", sort=False), strict=True):
         _by_strategy(ax, rows, "ratio")
-        ax.axvline(1, color=GUIDE, linewidth=0.8, zorder=0)
+        ax.axvline(1, **GUIDE_LINE)
         ax.set(title=f"Nominal level {level:.2g}", xlabel="Type I error / level")
     _share_legend(figure)
     return figure
@@ -47,7 +54,7 @@ def splitting_gain(gains: pd.DataFrame, along: str, titles: Titles) -> Figure:
     figure, axes = _scenario_panels(gains, 2.4, sharex=True, sharey=True)
     for ax, rows in _titled(axes, gains, titles):
         draw_series(ax, rows.assign(effect=rows[along]), "gain")
-        ax.axhline(0, color=GUIDE, linewidth=0.8, zorder=0)
+        ax.axhline(0, **GUIDE_LINE)
         ax.set_xlabel(label)
         ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
         ax.xaxis.set_major_formatter(lambda x, _: f"{100 * x:z.3g}%")

@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator, NullLocator
 
 from ancestra.plots.theme import (
     BLUE,
-    GUIDE,
+    GUIDE_LINE,
     method_legend,
     method_style,
     panels,
@@ -73,7 +73,7 @@ def calibration_grid(table: pd.DataFrame) -> Figure:
 
 
 def _ratio_axes(ax: Axes, levels: list[float], top: float) -> None:
-    ax.axhline(1, color=GUIDE, linewidth=0.8, zorder=0)
+    ax.axhline(1, **GUIDE_LINE)
     ax.set(yscale="log", xlim=(-0.5, len(levels) - 0.5), ylim=(0.8 * LEAST_RATIO, 1.3 * top))
     steps = (1, 3) if top < 100 else (1,)
     ticks = [

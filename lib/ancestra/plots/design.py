@@ -5,7 +5,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from ancestra.plots.power import draw_series
-from ancestra.plots.theme import GUIDE, method_legend, panels, themed
+from ancestra.plots.theme import (
+    GUIDE_LINE,
+    method_legend,
+    panels,
+    themed,
+)
 
 LEVELS = [
     f"p < {p:g}\n$\\log_{{10}}$ BF > {factor}" for factor, p in enumerate([0.05, 0.01, 1e-3, 1e-4])
@@ -18,7 +23,7 @@ def rate_ratios(ratios: pd.DataFrame) -> Figure:
     figure, ((axes,),) = panels(1, 1, 3.4)
     level = ratios.groupby(["method", "approach"]).cumcount()
     draw_series(axes, ratios.assign(effect=level), "ratio", spread=0.7, linestyle="")
-    axes.axhline(1, color=GUIDE, linewidth=0.8, zorder=0)
+    axes.axhline(1, **GUIDE_LINE)
     axes.set_xticks(range(len(LEVELS)), LEVELS)
     axes.set(xlabel="Threshold", ylabel="Null rate, unequal / equal")
     method_legend(figure, ratios.method, ratios.approach.unique())

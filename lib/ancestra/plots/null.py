@@ -6,10 +6,13 @@ from matplotlib.figure import Figure
 
 from ancestra.plots.theme import (
     GUIDE,
+    GUIDE_LINE,
     INK,
     method_legend,
     method_style,
     panels,
+    qq_curve,
+    qq_labels,
     themed,
     with_intervals,
 )
@@ -28,13 +31,10 @@ def null_qq(tails: pd.DataFrame) -> Figure:
         ax.plot([0, top], [0, top], color=GUIDE, linewidth=0.8)
         for approach, rows in tails[tails.method == method].groupby("approach"):
             style = method_style(method, approach, marker="", linewidth=1.3)
-            band = -np.log10(rows.low), -np.log10(rows.high)
-            ax.fill_betweenx(rows.score, *band, color=style["color"], alpha=0.14, linewidth=0)
-            ax.plot(-np.log10(rows.rate), rows.score, label=approach, **style)
+            qq_curve(ax, rows, 0.14, label=approach, **style)
         ax.set(xlim=(0, top), ylim=(0, top), title=f"{letter}  {method}")
         ax.legend(loc="upper left")
-    figure.supxlabel(r"Expected $-\log_{10} p$", fontsize="medium")
-    figure.supylabel(r"Observed $-\log_{10} p$", fontsize="medium")
+    qq_labels(figure)
     return figure
 
 
@@ -52,7 +52,7 @@ def level_ratios(table: pd.DataFrame) -> Figure:
         x = np.arange(len(levels)) + shift
         with_intervals(axes, x, rows, "rate", **method_style(*procedure, linestyle=""))
         crosses = axes.scatter(x + 0.035, rows.published, 14, INK, marker="x", linewidths=0.7)
-    axes.axhline(1, color=GUIDE, linewidth=0.8, zorder=0)
+    axes.axhline(1, **GUIDE_LINE)
     axes.set_xticks(range(len(levels)), [f"{level:g}" for level in levels])
     axes.set(xlabel=r"Nominal level $\alpha$", ylabel=r"Type I error / $\alpha$")
     axes.legend([crosses], ["published"], loc="upper left", handletextpad=0.1)
@@ -72,7 +72,7 @@ def bayes_factor_tails(table: pd.DataFrame) -> Figure:
     for shift, (procedure, rows) in zip(np.linspace(-0.2, 0.2, len(groups)), groups, strict=True):
         style = method_style(*procedure, linestyle="")
         with_intervals(axes, rows.threshold + shift, rows, "rate", **style)
-    axes.axhline(1, color=GUIDE, linewidth=0.8, zorder=0)
+    axes.axhline(1, **GUIDE_LINE)
     axes.set_xticks(ratios.threshold.unique())
     axes.set(xlabel=r"Threshold on $\log_{10}$ Bayes factor", ylabel="Rate / published rate")
     method_legend(figure, ratios.method, ratios.approach.unique())

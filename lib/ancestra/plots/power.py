@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ancestra.plots.theme import (
-    GUIDE,
+    GUIDE_LINE,
     method_legend,
     method_style,
     panels,
@@ -91,7 +91,7 @@ def worst_shortfalls(gaps: pd.DataFrame) -> Figure:
             style = method_style(str(row.method), str(row.approach), linestyle="")
             ax.hlines(y, 100 * row.low, 100 * row.high, style["color"], linewidth=0.9)
             ax.plot(100 * row.shortfall, y, **style)
-        ax.axvline(0, color=GUIDE, linewidth=0.8, zorder=0)
+        ax.axvline(0, **GUIDE_LINE)
         ax.set_title(scenario[0].upper() + scenario[1:], fontsize=9)
         ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
         ax.grid(axis="y")
@@ -106,7 +106,7 @@ def worst_shortfalls(gaps: pd.DataFrame) -> Figure:
 def planned_power(power: pd.DataFrame) -> Figure:
     """Each procedure's curve, with a line at the ``scale`` of 1."""
     figure, ((axes,),) = panels(1, 1, 4.6)
-    axes.axvline(power.effect[power.scale == 1].iloc[0], color=GUIDE, linewidth=0.8, zorder=0)
+    axes.axvline(power.effect[power.scale == 1].iloc[0], **GUIDE_LINE)
     draw_series(axes, power, "power", markersize=3)
     label = "The largest effect, with the others in proportion; the line marks the design"
     axes.set(xlabel=label, ylabel="Power")
@@ -118,7 +118,7 @@ def planned_power(power: pd.DataFrame) -> Figure:
 
 def _gain_axis(axes: Axes) -> None:
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    axes.axhline(0, color=GUIDE, linewidth=0.8, zorder=0)
+    axes.axhline(0, **GUIDE_LINE)
 
 
 def _by_scenario(table: pd.DataFrame) -> dict[str, pd.DataFrame]:

@@ -13,6 +13,7 @@ from ancestra.core.variants import Variants
 from ancestra.plots.theme import (
     BLUE,
     GUIDE,
+    GUIDE_LINE,
     INK,
     SKY,
     VERMILION,
@@ -69,7 +70,7 @@ def scan_qq(tails: Mapping[str, tuple[Floats, Floats]]) -> Figure:
         style = {"marker": marker, "markersize": 2.5, "linewidth": 0.8, "rasterized": True}
         axes.plot(-np.log10(shares), scores, color=colour, label=literal(name), **style)
     right = np.linspace(0, axes.get_xlim()[1], 50)
-    axes.plot(right, right, color=GUIDE, linewidth=0.8, zorder=0)
+    axes.plot(right, right, **GUIDE_LINE)
     axes.set(
         xlabel=r"Expected $-\log_{10} p$", ylabel=r"Observed $-\log_{10} p$", xlim=(0, right[-1])
     )

@@ -25,6 +25,7 @@ BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY = (
     "#cc79a7",
     "#56b4e9",
 )
+GUIDE_LINE: dict[str, Any] = {"color": GUIDE, "linewidth": 0.8, "zorder": 0}
 METHOD_STYLES = {
     "FE": (INK, "o"),
     "RE": (ORANGE, "v"),
@@ -117,6 +118,18 @@ def with_intervals(axes: Axes, x: Any, rows: pd.DataFrame, column: str, **style:
     """Plot ``column`` with bars from ``low`` to ``high``."""
     errors = [rows[column] - rows.low, rows.high - rows[column]]
     axes.errorbar(x, rows[column], np.maximum(errors, 0), elinewidth=0.7, **style)
+
+
+def qq_curve(axes: Axes, tails: pd.DataFrame, shade: float, **style: Any) -> None:
+    """Each ``score`` against -log10 of its ``rate``, in a band from ``low`` to ``high``."""
+    band = -np.log10(tails.low), -np.log10(tails.high)
+    axes.fill_betweenx(tails.score, *band, color=style["color"], alpha=shade, linewidth=0)
+    axes.plot(-np.log10(tails.rate), tails.score, **style)
+
+
+def qq_labels(figure: Figure) -> None:
+    figure.supxlabel(r"Expected $-\log_{10} p$", fontsize="medium")
+    figure.supylabel(r"Observed $-\log_{10} p$", fontsize="medium")
 
 
 def power_axis(axes: Axes, margin: float = 0.03) -> None:
