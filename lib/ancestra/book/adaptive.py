@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ancestra.book.prose import Headline, listed, percent, points, with_intervals
-from ancestra.book.two_stage.power import NAMES
+from ancestra.book.two_stage.judging import NAMES
 from ancestra.experiments.adaptive import NONE, RIGHT, WRONG, Labels
 from ancestra.experiments.consortium import Consortium
 from ancestra.experiments.far_tail import level_ratios

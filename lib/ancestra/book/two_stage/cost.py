@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ancestra.book.prose import Claim, figure, with_interval
-from ancestra.book.two_stage.power import NAMES, is_similar, judged, midpoints, staged, where
+from ancestra.book.two_stage.judging import NAMES, is_similar, judged, midpoints, staged, where
 from ancestra.experiments.cost import N_REPEATS, N_VARIANTS
 from ancestra.experiments.intervals import Interval, mean_interval
 from ancestra.experiments.power import PowerResults

@@ -6,7 +6,7 @@ from itertools import combinations
 import pandas as pd
 
 from ancestra.book.prose import Claim, bare_points, listed
-from ancestra.book.two_stage.power import is_similar, judged, where
+from ancestra.book.two_stage.judging import is_similar, judged, where
 from ancestra.book.two_stage.tree import describe_cut
 from ancestra.experiments.cuts import STAGED
 from ancestra.experiments.intervals import FAILS, HOLDS, OPEN, Interval, all_hold

@@ -1,13 +1,25 @@
 """The two-stage paper's claims about power, each judged by paired differences."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import combinations, product
 
 import pandas as pd
 
 from ancestra.book.prose import Claim, Headline, listed, percent, points
-from ancestra.experiments.intervals import Interval, all_hold
+from ancestra.book.two_stage.judging import (
+    NAMES,
+    SIMILAR,
+    Pairs,
+    Rule,
+    design_gaps,
+    is_similar,
+    judged,
+    midpoints,
+    staged,
+    where,
+)
+from ancestra.experiments.intervals import Interval
 from ancestra.experiments.power import Cell, PowerResults
 from ancestra.experiments.procedures import (
     APPROACHES,
@@ -19,11 +31,7 @@ from ancestra.experiments.procedures import (
 )
 from ancestra.experiments.scenarios import EQUAL, EXPOSURE, GRADED, SPECIFIC
 
-SIMILAR = 0.05
 RECENT, CONVENTIONAL = ("RE-HE", "BE", "MANTRA"), ("FE", "RE")
-NAMES = {EQUAL: "Equal effects", SPECIFIC: "One ancestry", GRADED: "Graded", EXPOSURE: "Exposure"}
-Pairs = Sequence[tuple[Procedure, Procedure]]
-Rule = Callable[[Interval], str]
 
 
 def readings(power: PowerResults, kind: str) -> list[str]:
@@ -141,36 +149,6 @@ def _frequency_claim(power: PowerResults) -> Claim:
     return judged("M7", claim, gaps, Interval.is_above)
 
 
-def judged(
-    id: str, claim: str, gaps: dict[str, Interval], rule: Rule, cell: Cell | None = None
-) -> Claim:
-    """A claim that holds if every one of the named differences meets the rule."""
-    evidence = f"{where(cell)}, {spread(gaps)}" if cell else spread(gaps)
-    return Claim(id, claim, evidence, all_hold([*map(rule, gaps.values())]))
-
-
-def is_similar(gap: Interval) -> str:
-    return gap.is_within(-SIMILAR, SIMILAR)
-
-
-def midpoints(power: PowerResults, kind: str) -> dict[str, Cell]:
-    """Where each scenario is read: at the SNP ``kind``, or at any SNP if effects are graded."""
-    return {s: power.midpoint(s, None if s == GRADED else kind) for s in NAMES}
-
-
-def design_gaps(power: PowerResults, other: PowerResults, cell: Cell) -> dict[str, Interval]:
-    """Each procedure's power less its own under another design."""
-    return {f"for {p}": power.difference(p, p, cell, other=other) for p in power.procedures}
-
-
-def movable_gaps(power: PowerResults, other: PowerResults, cell: Cell) -> dict[str, Interval]:
-    """The same, without those whose power is within 5 points of 0 or 100% under both designs."""
-    gaps, ours, theirs = design_gaps(power, other, cell), power.ranking(cell), other.ranking(cell)
-    pairs = {f"for {p}": (ours[p].estimate, theirs[p].estimate) for p in power.procedures}
-    free = {k: gaps[k] for k, x in pairs.items() if max(x) >= SIMILAR and min(x) <= 1 - SIMILAR}
-    return free or gaps
-
-
 def design_readings(power: PowerResults, other: PowerResults, kind: str, change: str) -> list[str]:
     """A sentence on what the ``change`` from the ``other`` design does at each of its midpoints."""
     return [
@@ -188,23 +166,3 @@ def _tally(gaps: dict[str, Interval]) -> str:
     name = max(clear, key=lambda name: abs(clear[name].estimate))
     largest = f"{points(clear[name])}, {name}"
     return f"{moves} of the {len(gaps)} analyses. The largest such change is {largest}"
-
-
-def where(cell: Cell) -> str:
-    return (
-        f"for the SNP of kind {cell.kind}" if cell.scenario == GRADED else f"at β = {cell.effect:g}"
-    )
-
-
-def staged(methods: Sequence[str]) -> Pairs:
-    return [(Procedure(method, TWO_STAGE), Procedure(method, CRUDE)) for method in methods]
-
-
-def spread(gaps: dict[str, Interval]) -> str:
-    """One difference, or the lowest and highest of several, by name."""
-    low, high = (pick(gaps, key=gaps.__getitem__) for pick in (min, max))
-    if len(gaps) == 1:
-        return points(gaps[low])
-    return (
-        f"{len(gaps)} differences, from {points(gaps[low])}, {low}, to {points(gaps[high])}, {high}"
-    )

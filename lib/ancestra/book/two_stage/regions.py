@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from ancestra.book.prose import Claim, percent, points
-from ancestra.book.two_stage.power import NAMES, judged, midpoints, movable_gaps, staged, where
+from ancestra.book.two_stage.judging import NAMES, judged, midpoints, movable_gaps, staged, where
 from ancestra.experiments.intervals import Interval
 from ancestra.experiments.power import PowerResults
 from ancestra.experiments.procedures import TWO_STAGE, Procedure

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ancestra.book.prose import Claim, with_interval
+from ancestra.book.two_stage.judging import NAMES, judged, midpoints, movable_gaps
 from ancestra.book.two_stage.null import EVENTS_TO_JUDGE, LEVEL_TOLERANCE, threshold_names
-from ancestra.book.two_stage.power import NAMES, judged, midpoints, movable_gaps
 from ancestra.experiments.intervals import Z95, Interval, all_hold
 from ancestra.experiments.null import NullResults
 from ancestra.experiments.power import PowerResults
