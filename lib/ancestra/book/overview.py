@@ -1,11 +1,9 @@
 """The findings of a build, read from the tables that its chapters saved."""
 
-import json
-
 import pandas as pd
 
 from ancestra.book.folder import BuildFolder
-from ancestra.book.parameters import chapter_names, notebook_path
+from ancestra.book.parameters import chapter_names, notebook_cells
 
 SUMMARIES = ("reproduction", "index")  # the chapters that read the others' tables, in running order
 # How a chapter's saved size starts if it is small, and how the findings that are cautions start.
@@ -15,7 +13,7 @@ SMALLER = "This cohort and its allele counts are smaller than the paper's"
 
 
 def title_of(chapter: str) -> str:
-    first_cell = json.loads(notebook_path(chapter).read_text("utf-8"))["cells"][0]
+    first_cell = notebook_cells(chapter)[0]
     return "".join(first_cell["source"]).splitlines()[0].removeprefix("# ")
 
 

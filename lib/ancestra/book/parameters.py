@@ -40,9 +40,13 @@ def notebook_path(chapter: str) -> Path:
     return CHAPTERS / f"{chapter}.ipynb"
 
 
+def notebook_cells(chapter: str) -> list[dict[str, Any]]:
+    return json.loads(notebook_path(chapter).read_text("utf-8"))["cells"]
+
+
 def defaults(chapter: str) -> dict[str, Any]:
     """What the chapter's ``parameters`` cell assigns."""
-    cells = json.loads(notebook_path(chapter).read_text("utf-8"))["cells"]
+    cells = notebook_cells(chapter)
     (cell,) = (cell for cell in cells if "parameters" in cell["metadata"].get("tags", []))
     values: dict[str, Any] = {}
     exec("".join(cell["source"]), {}, values)

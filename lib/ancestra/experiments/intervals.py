@@ -29,6 +29,14 @@ class Interval(NamedTuple):
     low: float
     high: float
 
+    @classmethod
+    def around(cls, estimate: float, half: float) -> "Interval":
+        return cls(float(estimate), float(estimate - half), float(estimate + half))
+
+    @property
+    def excludes_zero(self) -> bool:
+        return self.low * self.high > 0
+
     def is_within(self, low: float, high: float) -> str:
         """The verdict on the claim that the true value lies strictly between these limits."""
         if low < self.low and self.high < high:
@@ -52,7 +60,7 @@ def mean_interval(values: ArrayLike) -> Interval:
     if len(x) < 2:
         return Interval(float(x.mean()), -np.inf, np.inf)
     half = special.stdtrit(len(x) - 1, 0.975) * x.std(ddof=1) / np.sqrt(len(x))
-    return Interval(*map(float, x.mean() + np.array([0, -half, half])))
+    return Interval.around(x.mean(), half)
 
 
 def count_interval(counts: ArrayLike) -> Interval:
@@ -75,7 +83,7 @@ def gap_interval(gaps: ArrayLike) -> Interval:
     size = 1 / x[0].size  # of one win, where a replicate has several cells
     x = x.reshape(len(x), -1).mean(axis=1)
     half = Z95 * np.append(x, [size, -size]).std() / np.sqrt(len(x) + 2)
-    return Interval(*map(float, x.mean() + np.array([0, -half, half])))
+    return Interval.around(x.mean(), half)
 
 
 def all_hold(verdicts: list[str]) -> str:

@@ -49,8 +49,8 @@ def printed_shortcuts(errors: pd.DataFrame) -> pd.DataFrame:
 
 def findings(scans: NullScans, hits: pd.DataFrame, literal: pd.DataFrame) -> list[str]:
     ratio, means = scans.ratios[-1], mean_inflations(scans.inflations())
-    each = listed(f"{figure(rate_of(hits, test, ratio).estimate)} for {test}" for test in TESTS[:2])
     own = {test: figure(rate_of(hits, test, ratio).estimate) for test in TESTS}
+    each = listed(f"{own[test]} for {test}" for test in MIXED)
     saige = with_intervals(literal[literal.test == "SAIGE"], "inflation", 2)
     lambdas = listed(f"{means[ratio, test].estimate:.2f}" for test in TRACTORS)
     return [

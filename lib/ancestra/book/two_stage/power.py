@@ -54,9 +54,7 @@ def _summary(power: PowerResults, cell: Cell) -> str:
     tied = [procedure for procedure in ranking if ranking[procedure].estimate == interval.estimate]
     leaders = f"{best} is" if len(tied) == 1 else f"{len(tied)} of the ten analyses tie for"
     gains = {a.method: power.difference(a, b, cell) for a, b in staged(RECENT + CONVENTIONAL)}
-    clear = [
-        f"{method} by {points(gap)}" for method, gap in gains.items() if gap.low * gap.high > 0
-    ]
+    clear = [f"{method} by {points(gap)}" for method, gap in gains.items() if gap.excludes_zero]
     changes = f"change the power of {listed(clear)}" if clear else "make no clear difference"
     return f"{leaders} highest, at {percent(interval)}. Two stages {changes}."
 
@@ -158,7 +156,7 @@ def design_readings(power: PowerResults, other: PowerResults, kind: str, change:
 
 
 def _tally(gaps: dict[str, Interval]) -> str:
-    clear = {name: gap for name, gap in gaps.items() if gap.low * gap.high > 0}
+    clear = {name: gap for name, gap in gaps.items() if gap.excludes_zero}
     if not clear:
         return "makes no clear difference"
     verbs = Counter("raises" if gap.estimate > 0 else "lowers" for gap in clear.values())

@@ -49,11 +49,11 @@ def threshold_finding(unequal: NullResults, equal: NullResults, alpha: float) ->
     """How many of the ten thresholds clearly move, and the largest move."""
     (a, a_draws), (b, b_draws) = unequal.threshold_draws(alpha), equal.threshold_draws(alpha)
     half = Z95 * np.sqrt(a_draws.var(axis=0) + b_draws.var(axis=0))
-    every = zip(equal.procedures, map(Interval, a - b, a - b - half, a - b + half), strict=True)
+    every = zip(equal.procedures, map(Interval.around, a - b, half), strict=True)
     moves = {procedure: move for procedure, move in every if procedure in PROCEDURES}
     largest = max(moves, key=lambda procedure: abs(moves[procedure].estimate))
     return (
-        f"Unequal sizes clearly move {sum(x.low * x.high > 0 for x in moves.values())} of the "
+        f"Unequal sizes clearly move {sum(x.excludes_zero for x in moves.values())} of the "
         f"{len(moves)} thresholds. The largest change, on the log₁₀ scale, is "
         f"{with_interval(moves[largest], 2)}, for {largest}."
     )

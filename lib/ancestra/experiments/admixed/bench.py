@@ -26,7 +26,7 @@ from ancestra.simulation import mixed_model_traits
 from ancestra.simulation.mixed_model import highest
 
 TESTS = ("GMMAT", "SAIGE", "Tractor, major", "Tractor, minor", "Tractor-Mix", "combined")
-GMMAT, SAIGE, MAJOR, MINOR, TRACTOR_MIX, COMBINED = range(len(TESTS))
+GMMAT, SAIGE, MAJOR, MINOR = range(4)  # their places in TESTS
 GENOME_WIDE = float(np.log10(5e-8))
 SHORTCUTS_ABOVE = 1000  # people
 BATCH = 100  # traits in one product with the dense kinship
@@ -118,7 +118,7 @@ class Bench:
     def scan(self, dense: NullModel, blocks: Sequence[Block]) -> Floats:
         """log10 p of shape ``(len(TESTS), n_variants)``, for the trait of GMMAT's model."""
         tests = self.prepared("gmmat", dense), self.saige(dense.design)
-        shared = [np.hstack([overall(test, block.whole) for block in blocks]) for test in tests]
+        shared = [scan_whole(test, blocks) for test in tests]
         return np.vstack([*shared, self.by_ancestry(dense.design, blocks, self.has_shortcuts)])
 
     def by_ancestry(
@@ -174,6 +174,11 @@ def minor_alleles(windowed: Windowed) -> Alleles:
 
 def overall(test: Test, alleles: Alleles) -> Floats:
     return run_test(test, alleles, OPTIONS).columns["log10_p_value"]
+
+
+def scan_whole(test: Test, blocks: Iterable[Block]) -> Floats:
+    """log10 p of a test that ignores ancestry."""
+    return np.hstack([overall(test, block.whole) for block in blocks])
 
 
 def batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:

@@ -23,8 +23,8 @@ from ancestra.experiments.admixed.bench import (
     Bench,
     Block,
     case_fraction,
-    overall,
     prepared_blocks,
+    scan_whole,
 )
 from ancestra.experiments.admixed.cohort import CohortDesign, TwoWay
 from ancestra.experiments.admixed.hits import scan_hits
@@ -218,6 +218,5 @@ def _spot_check(test: Test, cohort: TwoWay, scan: Floats) -> Floats:
     """The test at evenly spaced variants and at the scan's small p-values, and NaN elsewhere."""
     exact, chosen = np.full(len(scan), np.nan), scan < CHECKED_BELOW
     chosen[:: 1 + len(chosen) // CHECKED_VARIANTS] = True
-    blocks = prepared_blocks(cohort.blocks(chosen))
-    exact[chosen] = np.hstack([overall(test, block.whole) for block in blocks])
+    exact[chosen] = scan_whole(test, prepared_blocks(cohort.blocks(chosen)))
     return exact

@@ -145,12 +145,9 @@ def _chunks(genotypes: Genotypes | Iterable[Genotypes]) -> Iterable[Genotypes]:
     return [genotypes] if isinstance(genotypes, Genotypes) else genotypes
 
 
-def _check(markers: Markers, n_samples: int, n_reference_samples: int) -> None:
+def _check(markers: Markers, n_ids: int, n_reference_ids: int) -> None:
     variants = markers.variants
-    if n_samples != markers.cohort.n_people or n_reference_samples not in (
-        0,
-        markers.reference.n_people,
-    ):
+    if n_ids != markers.cohort.n_people or n_reference_ids not in (0, markers.reference.n_people):
         raise InputError("samples and reference_samples need one ID for each person")
     if len(variants) < MIN_MARKERS:
         raise TooFewMarkers(markers)
