@@ -61,6 +61,10 @@ def test_p_is_metasofts_under_its_assumption_of_equal_standard_errors(name):
         assert_allclose(*metasoft.re2_p_value(name, limit)[:2], rtol=tolerance)
 
 
+def test_no_study_gives_nan():
+    assert np.isnan(re2(Effects([np.nan, np.nan], [0.1, 0.1]))).all()
+
+
 def test_one_study_gets_its_own_test():
     result = re2(Effects([0.3, np.nan], [0.1, 0.1]))
     assert_allclose([result.statistic, 10**result.log10_p], [[9], [stats.chi2.sf(9, 1)]])

@@ -25,6 +25,9 @@ def re2(effects: Effects) -> RE2:
     null distribution allows for the number of studies and for their unequal standard errors.
     With one study it is that study's z². The studies must be independent.
 
+    Each field has shape ``(n_variants,)``, and ``tau_squared`` is in the squared units of beta.
+    Missing studies are left out, and a variant with none gets NaN.
+
     >>> result = re2(Effects([0.3, -0.3], [0.1, 0.1]))
     >>> result.statistic.round(4).tolist(), result.tau_squared.round(4).tolist()
     ([11.6056], [0.08])
