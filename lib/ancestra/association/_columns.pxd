@@ -9,12 +9,16 @@ cdef class Columns:
     cdef const int64_t[:, ::1] index
     cdef const int64_t[::1] slots
     cdef const double[:, :] design
-    cdef double[:, ::1] terms
+    cdef double[:, ::1] terms, picked
+    cdef const int32_t* carriers  # the people who are loaded, or NULL for everyone
+    cdef Py_ssize_t n_loaded
     cdef uint8_t[::1] flags
     cdef int32_t[::1] found  # the people whom ``beyond`` last listed
     cdef const double** rows  # the covariates, and then the terms of the test that is loaded
 
     cdef void load(self, Py_ssize_t test) noexcept nogil
+    cdef bint load_carriers(self, Py_ssize_t test) noexcept nogil
+    cdef const double* of_loaded(self, const double* values, double* space) noexcept nogil
     cdef Py_ssize_t beyond(self, const double** rows, Py_ssize_t size, double small) noexcept nogil
 
 

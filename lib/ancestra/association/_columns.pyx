@@ -27,14 +27,13 @@ cdef class Columns:
         self.n_covariates, self.n_people = design.shape[0], design.shape[1]
         self.size = self.n_covariates + self.n_terms
         self.design, self.terms = design, aligned_empty(self.n_terms, (self.n_people + 7) // 8 * 8)
+        self.picked = aligned_empty(self.n_covariates, (self.n_people + 15) // 16 * 8)
         self.flags = np.zeros(self.n_people + 64, np.uint8)
         self.found = np.empty(self.n_people + 8, np.int32)
         self.rows = <const double**> PyMem_Malloc(self.size * sizeof(double*))
         if self.rows == NULL:
             raise MemoryError
         cdef Py_ssize_t row
-        for row in range(self.n_covariates):
-            self.rows[row] = &design[row, 0]
         for row in range(self.n_terms):
             self.rows[self.n_covariates + row] = &self.terms[row, 0]
 
@@ -44,6 +43,9 @@ cdef class Columns:
     cdef void load(self, Py_ssize_t test) noexcept nogil:
         cdef Py_ssize_t part, column, i
         cdef double* term
+        self.carriers, self.n_loaded = NULL, self.n_people
+        for i in range(self.n_covariates):
+            self.rows[i] = &self.design[i, 0]
         for part in range(self.n_terms):
             memset(&self.terms[part, 0], 0, 8 * self.n_people)
         for part in range(self.index.shape[1]):
@@ -52,6 +54,30 @@ cdef class Columns:
                 term = &self.terms[self.slots[part], 0]
                 for i in range(self.starts[column], self.starts[column + 1]):
                     term[self.people[i]] += self.values[i]
+
+    cdef bint load_carriers(self, Py_ssize_t test) noexcept nogil:
+        """Load only its carriers, if the test has one column and they are at most half of all."""
+        if self.index.shape[1] != 1 or self.index[test, 0] < 0:
+            return False
+        cdef Py_ssize_t i, start = self.starts[self.index[test, 0]]
+        cdef Py_ssize_t size = self.starts[self.index[test, 0] + 1] - start
+        if 2 * size > self.n_people:
+            return False
+        self.carriers, self.n_loaded, self.rows[0] = &self.people[start], size, &self.design[0, 0]
+        for i in range(1, self.n_covariates):  # the first is all 1
+            self.rows[i] = self.of_loaded(&self.design[i, 0], &self.picked[i, 0])
+        for i in range(size):
+            self.terms[0, i] = self.values[start + i]
+        return True
+
+    cdef const double* of_loaded(self, const double* values, double* space) noexcept nogil:
+        """The loaded people's values, in ``space`` unless they are everyone."""
+        cdef Py_ssize_t i
+        if self.carriers == NULL:
+            return values
+        for i in range(self.n_loaded):
+            space[i] = values[self.carriers[i]]
+        return space
 
     cdef Py_ssize_t beyond(self, const double** rows, Py_ssize_t size, double small) noexcept nogil:
         """Put in ``found`` the people with an entry beyond ``small`` in any row, and count them."""
@@ -77,7 +103,7 @@ def information(
     cdef Py_ssize_t test, i, known, size = columns.size, n = columns.n_people
     matrices, scores = np.zeros((columns.n_tests, size, size)), np.zeros((columns.n_tests, size))
     cdef double[:, :, ::1] matrix = matrices
-    cdef double[:, ::1] score = scores, work = aligned_empty(2, (n + 7) // 8 * 8)
+    cdef double[:, ::1] score = scores, work = aligned_empty(4, (n + 7) // 8 * 8)
     with nogil:
         for test in range(columns.n_tests):
             known = columns.n_covariates if test and fit[test] == fit[test - 1] else 0
@@ -87,10 +113,12 @@ def information(
             for i in range(0 if known else n):
                 work[0, i] = means[fit[test], i] * (1 - means[fit[test], i])
                 work[1, i] = trait[i] - means[fit[test], i]
-            columns.load(test)
+            if not (known and columns.load_carriers(test)):
+                columns.load(test)
             normal_equations(
-                columns.rows, known, size, n, &work[0, 0], &work[1, 0], &matrix[test, 0, 0],
-                &score[test, 0],
+                columns.rows, known, size, columns.n_loaded,
+                columns.of_loaded(&work[0, 0], &work[2, 0]),
+                columns.of_loaded(&work[1, 0], &work[3, 0]), &matrix[test, 0, 0], &score[test, 0],
             )
     return matrices, scores
 

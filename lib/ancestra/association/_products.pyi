@@ -1,7 +1,7 @@
 from ancestra.association.carriers import Carriers
 from ancestra.core.arrays import Floats, Integers
 
-def column_sums(carriers: Carriers, table: Floats) -> Floats: ...
+def column_sums(carriers: Carriers, table: Floats) -> list[Floats]: ...
 def cross_products(
     carriers: Carriers,
     left: Integers,

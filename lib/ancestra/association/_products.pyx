@@ -12,11 +12,11 @@ cdef enum:
 
 
 def column_sums(carriers, const double[:, :, ::1] table):
-    """Each column times a table of shape ``(n_groups, n_people, 8)``."""
+    """Each column, and then each squared, times a table of shape ``(n_groups, n_people, 8)``."""
     cdef const int64_t[::1] starts = carriers.starts
     cdef const int32_t[::1] people = carriers.people
     cdef const float[::1] values = carriers.values
-    result = np.zeros((starts.shape[0] - 1, table.shape[0], 8))
+    result = np.zeros((starts.shape[0] - 1, table.shape[0], 16))
     cdef double[:, :, ::1] out = result
     cdef int64_t[::1] low = np.array(carriers.starts, np.int64), high = np.array(low)
     cdef Py_ssize_t block, group, column
@@ -33,7 +33,7 @@ def column_sums(carriers, const double[:, :, ::1] table):
                         &table[group, 0, 0], &people[low[column]], &values[low[column]],
                         high[column] - low[column], &out[column, group, 0],
                     )
-    return result.reshape(len(result), 8 * table.shape[0])
+    return [x.reshape(len(x), 8 * table.shape[0]) for x in np.split(result, 2, axis=2)]
 
 
 cdef inline Py_ssize_t first_from(
@@ -71,13 +71,8 @@ def cross_products(
     result = np.empty(left.shape[0])
     cdef double[::1] out = result, image = np.zeros(n)  # S times the column that is held
     cdef int64_t[::1] related = np.empty(n + 1, np.int64)
-    cdef bint is_diagonal = relatives.shape[0] == 0
     with nogil:
         for pair in range(left.shape[0]):
-            i, j = starts[left[pair]], starts[left[pair] + 1]
-            if is_diagonal and left[pair] == right[pair]:
-                out[pair] = weighted_sum(&diagonal[0], &people[i], &values[i], j - i, True)
-                continue
             if right[pair] != held:
                 if held >= 0 and 64 * (starts[held + 1] - starts[held]) > n:
                     memset(&image[0], 0, 8 * n)
@@ -97,12 +92,12 @@ def cross_products(
                     for j in range(first[person], first[person + 1]):
                         image[relatives[j]] += weights[j] * values[related[i]]
             i, j = starts[left[pair]], starts[left[pair] + 1]
-            out[pair] = weighted_sum(&image[0], &people[i], &values[i], j - i, False)
+            out[pair] = weighted_sum(&image[0], &people[i], &values[i], j - i)
     return result
 
 
 cdef inline double weighted_sum(
-    const double* x, const int32_t* people, const float* values, Py_ssize_t n, bint squared
+    const double* x, const int32_t* people, const float* values, Py_ssize_t n
 ) noexcept nogil:
     """Four sums run side by side, which is faster than a vector's gather."""
     cdef double sums[4]
@@ -110,11 +105,7 @@ cdef inline double weighted_sum(
     sums[0] = sums[1] = sums[2] = sums[3] = 0
     for i in range(n // 4):
         for j in range(4):
-            sums[j] += x[people[4 * i + j]] * weight(values[4 * i + j], squared)
+            sums[j] += x[people[4 * i + j]] * values[4 * i + j]
     for i in range(n - n % 4, n):
-        sums[0] += x[people[i]] * weight(values[i], squared)
+        sums[0] += x[people[i]] * values[i]
     return (sums[0] + sums[1]) + (sums[2] + sums[3])
-
-
-cdef inline double weight(double value, bint squared) noexcept nogil:
-    return value * value if squared else value

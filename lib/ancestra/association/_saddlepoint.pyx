@@ -7,11 +7,18 @@ from libc.stdint cimport int64_t
 from libc.string cimport memcpy, memset
 
 from ancestra.association._columns cimport Columns, combine
-from ancestra.core._vector cimport vector_dot, vector_exp, vector_log, vectorised
+from ancestra.core._vector cimport (
+    inlined, vector_dot, vector_exp, vector_log, vector_sum, vectorised
+)
 
 from ancestra.core.arrays import aligned_empty
 
+cdef enum:
+    ORDER = 8  # of the series for the cumulant generating function
+    LANES = 32  # sums that run side by side
+
 cdef double LARGEST_EXPONENT = 600
+cdef double NEAR = 0.3  # so far in any log odds, the series errs by under 1e-6
 
 
 cdef struct Score:
@@ -19,7 +26,10 @@ cdef struct Score:
     double* g  # the weights and chances of the n people who are summed over
     const double* mu
     double rest  # the variance of the others' part, which is taken as normal
+    double largest  # weight
+    double reach[2]  # how far it can go up and down, or a lower bound
     const double* ones
+    double* picked
     double* first
     double* second
 
@@ -34,101 +44,185 @@ def saddlepoints(
     enter as one normal term, if they are half of all. If ``small`` is negative, those are the people
     without the last term. u is infinite where the score cannot reach that far.
     """
-    cdef Py_ssize_t test, side, i, n = columns.n_people
+    cdef Py_ssize_t test, side, n = columns.n_people
     result = np.full((2, columns.n_tests, 2), INFINITY)
     cdef double[:, :, ::1] out = result
     cdef double[:, ::1] work = aligned_empty(4, (n + 7) // 8 * 8)
-    cdef double* g = &work[0, 0]
-    cdef const double** last = columns.rows + columns.size - 1
-    cdef const double* mu
-    cdef double reach[2]
-    cdef double largest
-    cdef Score score = Score(0, g, &work[1, 0], 0, columns.rows[0], &work[2, 0], &work[3, 0])
+    cdef double[:, ::1] expected = np.dot(means, np.transpose(columns.design))
+    cdef double origin[ORDER + 1]
+    cdef Score score
+    score.g, score.picked, score.first = &work[0, 0], &work[1, 0], &work[2, 0]
+    score.second, score.ones = &work[3, 0], &columns.design[0, 0]
     with nogil:
         for test in range(columns.n_tests):
-            columns.load(test)
-            memset(g, 0, 8 * n)
-            combine(columns.rows, &coefficients[test, 0], columns.size, n, g)
-            mu = &means[fit[test], 0]
-            extremes(g, mu, score.ones, n, score.first, reach, &largest)
-            score.n = columns.beyond(<const double**> &g if small >= 0 else last, 1, max(small, 0))
-            if 2 * score.n > n:
-                score.n, score.mu = n, mu
-            else:
-                score.mu = &work[1, 0]
-                for i in range(score.n):
-                    g[i], work[1, i] = g[columns.found[i]], mu[columns.found[i]]
-            for i in range(score.n):
-                score.first[i] = score.g[i] * score.mu[i] * (1 - score.mu[i])
-            score.rest = max(variances[test] - vector_dot(score.first, score.g, score.n), 0)
+            score.reach[0] = 0
+            if small < 0 and columns.load_carriers(test):
+                of_carriers(
+                    &score, columns, &coefficients[test, 0], &means[fit[test], 0],
+                    &expected[fit[test], 0],
+                )
+            if not (scores[test] < score.reach[0] and scores[test] < score.reach[1]):
+                columns.load(test)
+                of_everyone(&score, columns, &coefficients[test, 0], &means[fit[test], 0], small)
+            higher_cumulants(score.g, score.mu, score.n, origin)
+            score.rest = max(variances[test] - origin[2], 0)
+            origin[0], origin[1], origin[2] = 0, 0, origin[2] + score.rest
             for side in range(2):
-                if scores[test] < reach[side]:
+                if scores[test] < score.reach[side]:
                     find_root(
-                        &score, scores[test], 1 - 2 * side, variances[test], largest,
-                        &out[0, test, side], &out[1, test, side],
+                        &score, origin, scores[test], 1 - 2 * side, &out[0, test, side],
+                        &out[1, test, side],
                     )
     return result
 
 
-cdef vectorised extremes(
-    const double* g, const double* mu, const double* ones, Py_ssize_t n, double* sizes,
-    double* reach, double* largest,
+cdef void of_everyone(
+    Score* score, Columns columns, const double* coefficients, const double* mu, double small
 ) noexcept nogil:
-    """How far the score can go up and down, and the largest weight."""
-    cdef Py_ssize_t i
+    cdef Py_ssize_t i, n = columns.n_people
+    cdef const double** judged = <const double**> &score.g
+    memset(score.g, 0, 8 * n)
+    combine(columns.rows, coefficients, columns.size, n, score.g)
+    score.n, score.mu = n, mu
+    extremes(score)
+    n = columns.beyond(judged if small >= 0 else columns.rows + columns.size - 1, 1, max(small, 0))
+    if 2 * n <= score.n:
+        score.n, score.mu = n, score.picked
+        for i in range(n):
+            score.g[i], score.picked[i] = score.g[columns.found[i]], mu[columns.found[i]]
+
+
+cdef void of_carriers(
+    Score* score, Columns columns, const double* coefficients, const double* mu,
+    const double* expected,
+) noexcept nogil:
+    """The others add to the reach at least what they give as all cases or as all controls.
+
+    They have only the covariates, whose sums are ``expected`` over cases, and over all n, 0, 0, ...
+    """
+    cdef Py_ssize_t p = columns.n_covariates, n = columns.n_loaded
+    score.n, score.mu = n, columns.of_loaded(mu, score.picked)
+    memset(score.g, 0, 8 * n)
+    combine(columns.rows, coefficients, p, n, score.g)
+    cdef double controls = vector_dot(score.g, score.mu, n) - vector_dot(coefficients, expected, p)
+    cdef double cases = controls + coefficients[0] * columns.n_people
+    cases -= vector_dot(score.g, score.ones, n)
+    combine(columns.rows + p, coefficients + p, 1, n, score.g)
+    extremes(score)
+    score.reach[0] += max(cases, controls, 0)
+    score.reach[1] -= min(cases, controls, 0)
+
+
+cdef vectorised extremes(Score* score) noexcept nogil:
+    """Set the reach and the largest weight."""
+    cdef Py_ssize_t i, n = score.n
+    cdef const double* g = score.g
+    cdef double* sizes = score.first
     cdef int64_t bits, most = 0
     for i in range(n):
         sizes[i] = fabs(g[i])
     for i in range(n):  # positive doubles are ordered as their bits are, and this vectorises
         memcpy(&bits, sizes + i, 8)
         most = max(most, bits)
-    cdef double size = vector_dot(sizes, ones, n), total = vector_dot(g, ones, n)
-    cdef double mean = vector_dot(g, mu, n)
-    reach[0], reach[1] = (size + total) / 2 - mean, (size - total) / 2 + mean
-    memcpy(largest, &most, 8)
+    cdef double size = vector_dot(sizes, score.ones, n), total = vector_dot(g, score.ones, n)
+    cdef double mean = vector_dot(g, score.mu, n)
+    score.reach[0], score.reach[1] = (size + total) / 2 - mean, (size - total) / 2 + mean
+    memcpy(&score.largest, &most, 8)
 
 
 cdef void find_root(
-    Score* score, double target, double sign, double variance, double largest, double* u, double* v
+    Score* score, const double* origin, double target, double sign, double* u, double* v
 ) noexcept nogil:
-    """Solve K'(sign t) = sign target for t > 0, by Newton's method within a bracket."""
-    cdef double low = 0, high = LARGEST_EXPONENT / largest, t = min(target / variance, 2 / largest)
-    cdef double k[3]
-    cdef double step
+    """Solve K'(sign t) = sign target for t > 0, where K has these derivatives at the ``origin``.
+
+    Newton's method goes through the people, within a bracket, until the root is near enough for K's
+    series. For a common allele it mostly is so from the start.
+    """
+    cdef double t = 0, low = 0, high = LARGEST_EXPONENT / score.largest, step, shift = 0
+    cdef double k[ORDER + 1]
+    memcpy(k, origin, sizeof(k))
     for _ in range(100):
-        cumulants(score, sign * t, k, False)
         step = (target - sign * k[1]) / k[2]
-        if fabs(step) < 3e-4 * min(t, 10 / largest):  # the next error is its square
-            t += step
+        if fabs(step) * score.largest < NEAR:
+            for _ in range(5):
+                shift += (sign * target - series(k, 1, shift)) / series(k, 2, shift)
             break
         low, high = (t, high) if step > 0 else (low, t)
         if high - low < 1e-6 * high:
             break
-        step = min(step, 2 * t)
+        step = min(step, max(2 * t, 2 / score.largest))
         t = t + step if low < t + step < high else (low + high) / 2
-    cumulants(score, sign * t, k, True)
-    u[0], v[0] = sqrt(2 * max(t * target - k[0], 0)), t * sqrt(k[2])
+        tilt(score, sign * t, k)
+    if t:
+        cumulant_function(score, sign * t, k)
+    t += sign * shift
+    u[0], v[0] = sqrt(2 * max(t * target - series(k, 0, shift), 0)), t * sqrt(series(k, 2, shift))
 
 
-cdef vectorised cumulants(Score* score, double t, double* k, bint with_value) noexcept nogil:
-    """The cumulant generating function, if it is asked for, and its first two derivatives."""
+cdef inline double series(const double* k, int derivative, double shift) noexcept nogil:
+    """Taylor's, from the derivatives ``k``."""
+    cdef double total = 0
+    cdef int order
+    for order in range(ORDER, derivative - 1, -1):
+        total = k[order] + total * (shift / (order + 1 - derivative))
+    return total
+
+
+cdef vectorised tilt(Score* score, double t, double* k) noexcept nogil:
+    """K's derivatives at t. It leaves each person's moment generating function in ``second``."""
     cdef Py_ssize_t i, n = score.n
-    cdef double* g = score.g
+    cdef const double* g = score.g
     cdef const double* mu = score.mu
-    cdef double* first = score.first
-    cdef double* second = score.second
-    cdef double tilted, scale
+    cdef double* chances = score.first
+    cdef double* moments = score.second
+    cdef double tilted
     for i in range(n):
         tilted = mu[i] * vector_exp(g[i] * t, 700)
-        scale = 1 / (1 - mu[i] + tilted)
-        first[i] = tilted * scale - mu[i]
-        second[i] = g[i] * (tilted * scale) * ((1 - mu[i]) * scale)
-    k[1] = vector_dot(g, first, n) + score.rest * t
-    k[2] = vector_dot(g, second, n) + score.rest + 1e-300
-    if with_value:
-        for i in range(n):
-            first[i] = vector_log(1 - mu[i] + mu[i] * vector_exp(g[i] * t, 700)) - t * g[i] * mu[i]
-        k[0] = vector_dot(first, score.ones, n) + score.rest * t * t / 2
+        moments[i] = 1 - mu[i] + tilted
+        chances[i] = tilted / moments[i]
+    higher_cumulants(g, chances, n, k)
+    k[1] = vector_dot(g, chances, n) - vector_dot(g, mu, n) + score.rest * t
+    k[2] += score.rest + 1e-300
+
+
+cdef vectorised cumulant_function(Score* score, double t, double* k) noexcept nogil:
+    """K itself, after ``tilt``."""
+    cdef Py_ssize_t i, n = score.n
+    cdef double* moments = score.second
+    for i in range(n):
+        moments[i] = vector_log(moments[i])
+    k[0] = vector_dot(moments, score.ones, n) - t * vector_dot(score.g, score.mu, n)
+    k[0] += score.rest * t * t / 2
+
+
+cdef vectorised higher_cumulants(
+    const double* g, const double* chances, Py_ssize_t n, double* k
+) noexcept nogil:
+    """From the second on, of the sum of g times a 0 or 1 with these chances."""
+    cdef double lanes[ORDER + 1][LANES]
+    cdef Py_ssize_t block, i
+    memset(lanes, 0, sizeof(lanes))
+    for block in range(n // LANES):
+        for i in range(LANES):
+            add_cumulants(g[LANES * block + i], chances[LANES * block + i], lanes, i)
+    for i in range(n % LANES):
+        add_cumulants(g[n - n % LANES + i], chances[n - n % LANES + i], lanes, i)
+    for i in range(2, ORDER + 1):
+        k[i] = vector_sum(lanes[i])
+
+
+cdef inlined add_cumulants(double g, double p, double[LANES]* k, Py_ssize_t i) noexcept nogil:
+    """Each is p(1 - p) times the derivative of the one before it."""
+    cdef double w = p * (1 - p), square = g * g, even = w * square, odd = g * (1 - 2 * p)
+    k[2][i] += even
+    k[3][i] += even * odd
+    even *= square
+    k[4][i] += even * (1 - 6 * w)
+    k[5][i] += even * odd * (1 - 12 * w)
+    even *= square
+    k[6][i] += even * (1 - w * (30 - 120 * w))
+    k[7][i] += even * odd * (1 - w * (60 - 360 * w))
+    k[8][i] += even * square * (1 - w * (126 - w * (1680 - 5040 * w)))
 
 
 def few_carriers(Columns columns, const double[:, ::1] coefficients, Py_ssize_t most, double small):

@@ -28,11 +28,15 @@ class Rare(NamedTuple):
 
 
 class Calibrated(NamedTuple):
-    """The tested terms' effects and p-values, and the chi-square statistic that they are all 0."""
+    """The tested terms' effects and p-values, and the chi-square statistic that they are all 0.
+
+    ``normal_log10_p`` is what the normal curve gives.
+    """
 
     estimates: Estimates
     log10_p: Floats
     joint: Floats
+    normal_log10_p: Floats
 
     def joint_log10_p(self) -> Floats:
         return chi2_log10_p(self.joint, self.estimates.kept.sum(axis=1))
@@ -44,7 +48,8 @@ class Calibrated(NamedTuple):
 
     @classmethod
     def normal(cls, estimates: Estimates) -> "Calibrated":
-        return cls(estimates, normal_log10_p(estimates.z), estimates.chi_square())
+        log10_p = normal_log10_p(estimates.z)
+        return cls(estimates, log10_p.copy(), estimates.chi_square(), log10_p)
 
 
 def calibrate(

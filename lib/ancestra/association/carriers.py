@@ -1,7 +1,7 @@
 """Genotypes as lists of carriers, so that a rare variant costs little."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,9 +32,9 @@ class Carriers(NamedTuple):
         """Before unknown entries are filled: carriers, the known sum, and each code's count."""
         return _carriers.tally_entries(self.starts, self.values, n_codes, CARRIER)
 
-    def times(self, table: "Table") -> Floats:
-        """The sum over people of each column times each of the table's."""
-        return column_sums(self, table.groups)[:, : table.width]
+    def times(self, table: "Table") -> list[Floats]:
+        """The sum over people of each column times each of the table's; and of each squared."""
+        return [sums[:, : table.width] for sums in column_sums(self, table.groups)]
 
     def dense(self, columns: Integers, n_people: int, dtype: np.dtype) -> np.ndarray:
         """Some columns, as rows."""
@@ -50,7 +50,7 @@ class Table:
     def __init__(self, rows: Sequence[np.ndarray]) -> None:
         self.width = len(rows)
         self.groups = aligned_empty(-(-self.width // 8), len(rows[0]), 8)
-        self.groups[:] = 0
+        self.groups[-1] = 0
         for i, row in enumerate(rows):
             self.groups[i // 8, :, i % 8] = row
 
@@ -77,7 +77,7 @@ class Alleles(NamedTuple):
     has_carrier: Booleans
     varies: Booleans  # (n_variants, K): whether both alleles are certainly on the ancestry
     unphased: Booleans  # whether some allele's ancestry is unknown for want of phase
-    memo: dict[object, Floats] | None = None  # sums that several traits' tests have in common
+    memo: dict[object, Any] | None = None  # sums that several traits' tests have in common
 
     @property
     def columns(self) -> Integers:

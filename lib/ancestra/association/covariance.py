@@ -125,12 +125,13 @@ def check_exact(n_people: int) -> None:
 
 
 class Factored:
-    """One block, by its Cholesky factor."""
+    """One block, by its Cholesky factor. ``noise`` is the share of a variance that may be error."""
 
     def __init__(self, block: Block, weights: Floats, ratio: float) -> None:
         self.people, self._weights, self._ratio = block.people, weights, ratio
         check_exact(n := len(weights))
         dtype = matrix_type(n)
+        self.noise = 1e-4 if dtype == np.float32 else 1e-9
         if sparse.issparse(block.matrix):
             matrix = (ratio * block.matrix).astype(dtype).toarray()
         else:
@@ -142,9 +143,11 @@ class Factored:
         columns = columns.astype(self.factor.dtype)
         return linalg.cho_solve((self.factor, True), columns, check_finite=False)
 
-    def whiten(self, rows: np.ndarray) -> np.ndarray:
-        """Rows whose plain products are those of ``rows`` through the inverse."""
-        return linalg.solve_triangular(self.factor, rows.T, lower=True, check_finite=False).T
+    def halves(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Two sets of rows, whose plain products are those of ``rows`` through the inverse."""
+        columns = rows.T.astype(self.factor.dtype)
+        white = linalg.solve_triangular(self.factor, columns, lower=True, check_finite=False).T
+        return white, white
 
     def trace(self) -> float:
         (invert,) = linalg.get_lapack_funcs(["trtri"], [self.factor])
@@ -158,6 +161,8 @@ class Iterated:
 
     ``starts`` keeps the last solution of each shape, since a fit repeats similar solves.
     """
+
+    noise = 1e-4
 
     def __init__(self, block: Block, weights: Floats, ratio: float, starts: dict) -> None:
         self.people, self._matrix, self._ratio, self.starts = *block, ratio, starts
@@ -185,6 +190,9 @@ class Iterated:
             direction = self._scales * residual + size / (last + 1e-300) * direction
         self.starts[columns.shape] = x
         return x
+
+    def halves(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return rows, self.solve(rows.T.astype(float)).T
 
     def trace(self) -> float:
         """Probes estimate the diagonal of the inverse, scaled to be near 1."""

@@ -15,7 +15,6 @@ from ancestra.association.tails import Tests
 from ancestra.association.terms import Terms
 from ancestra.association.variance_ratio import variance_ratios
 from ancestra.core.arrays import Booleans
-from ancestra.core.tails import normal_log10_p
 
 
 class Saige:
@@ -34,15 +33,16 @@ class Saige:
         model, scores, count = self._model, self.scorer(alleles), alleles.minor_count
         variance = scores.covariance * self.ratios.at(count)[:, None, None]
         plain = scores._replace(covariance=variance).estimates(wanted[:, None])
-        tested = Calibrated.normal(plain)
         if model.design.binary:
             terms, fit = Terms.apart(alleles.carriers, alleles.columns), np.zeros(len(count), int)
             tests = Tests(model.design, terms, model.mean[None], fit, as_saige=True)
             rare = Rare(count[:, None] <= MOST_CARRIERS, np.tile([0.0, 1.0], (len(count), 1, 1)))
             tested = calibrate(tests, plain, 1, rare, model.offset if self._firth else None)
+        else:
+            tested = Calibrated.normal(plain)
         shared = tested.estimates.signed(alleles.sign)
         results = Results.of_shared(alleles, shared, tested.log10_p[:, 0], wanted)
         results.add_score(plain.signed(alleles.sign))
-        results.columns["normal_log10_p_value"] = normal_log10_p(plain.z[:, 0])
+        results.columns["normal_log10_p_value"] = tested.normal_log10_p[:, 0]
         results.add_case_frequencies(alleles, scores.in_cases[:, 0], model.design)
         return results

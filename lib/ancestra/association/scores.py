@@ -1,17 +1,20 @@
 """Scores of genotype columns, and their covariance, under a null model."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from hashlib import sha256
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from scipy import linalg, sparse
 
 from ancestra.association._products import cross_products
 from ancestra.association.carriers import Alleles, Carriers, Table
-from ancestra.association.covariance import Covariance, Factored
+from ancestra.association.covariance import Covariance
 from ancestra.association.null_model import NullModel
 from ancestra.core.algebra import Estimates, diagonal
 from ancestra.core.arrays import Floats, Index, Integers
+
+Shared = TypeVar("Shared")
 
 
 class Scores(NamedTuple):
@@ -63,16 +66,14 @@ class Scorer:
         self._table = Table([residual / model.dispersion, cases, *projected])
         self._columns = np.arange(self._table.width)
         self._inverse_key = None if covariance else model.weights.tobytes()
+        self._weights_over_first = factor[0, 0]  # among independent people, of the projected rows
         inverse = covariance.family_inverse if covariance else sparse.diags_array(model.weights)
         self._diagonal = np.array(inverse.diagonal())
         relatives = sparse.csr_array(inverse - sparse.diags_array(self._diagonal))
         places = relatives.indptr.astype(np.int32), relatives.indices.astype(np.int32)
         self._relatives = (*places, relatives.data)
-        solvers = covariance.solvers if covariance else []
-        self._blocks = [solver for solver in solvers if isinstance(solver, Factored)]
-        assert len(self._blocks) == len(solvers)
-        is_single = any(block.factor.dtype == np.float32 for block in self._blocks)
-        self._noise = 1e-4 if is_single else 1e-9
+        self._blocks = covariance.solvers if covariance else []
+        self._noise = max((block.noise for block in self._blocks), default=1e-9)
 
     @classmethod
     def exact(cls, model: NullModel) -> "Scorer":
@@ -85,10 +86,12 @@ class Scorer:
         For ``Alleles`` with a memo, one pass over the carriers then serves them all.
         """
         places: dict[bytes, int] = {}
+        rows: dict[int, Floats] = {}
         for scorer in scorers:
-            own = (places.setdefault(row.tobytes(), len(places)) for row in scorer._table.rows())
-            scorer._columns = np.fromiter(own, int)
-        table = Table([np.frombuffer(row) for row in places])
+            for i, row in enumerate(scorer._table.rows()):
+                place = places.setdefault(sha256(row.tobytes()).digest(), len(places))
+                scorer._columns[i], rows[place] = place, row
+        table = Table([*rows.values()])
         for scorer in scorers:
             scorer._table = table
 
@@ -97,36 +100,41 @@ class Scorer:
         own = alleles.columns
         windows = alleles.window_columns[:, : None if with_ancestry else 0]
         index = np.hstack([windows[alleles.window], own])
-        n_columns = len(alleles.carriers.starts) - 1
-        first, second = np.tril_indices(index.shape[1])
-        # Each pair is computed once, and the column that serves many pairs stands on the right.
-        left, right = index[:, first], index[:, second]
-        pairs, place = np.unique(right * n_columns + left, return_inverse=True)
-        right, left = np.divmod(pairs, n_columns)
-        products = np.empty((*index.shape, index.shape[1]))
-        values = _once(
-            alleles, self._inverse_key, lambda: self._products(alleles.carriers, left, right)
-        )[place.reshape(len(index), -1)]
-        products[:, first, second] = products[:, second, first] = values
         pooled = _once(alleles, self._table, lambda: alleles.carriers.times(self._table))
-        sums = pooled.take(self._columns, axis=1)[index]
+        sums = pooled[0].take(self._columns, axis=1)[index]
+        if self._inverse_key and index.shape[1] == 1:
+            products = self._weights_over_first * pooled[1][index, self._columns[2], None]
+        else:
+            products = _once(alleles, self._inverse_key, lambda: self._products(alleles, index))
         covariance = products - np.einsum("tap,tbp->tab", sums[..., 2:], sums[..., 2:])
         floor = self._noise * self._scale * diagonal(products)
         return Scores(sums[..., 0], self._scale * covariance, floor, sums[..., 1])
 
-    def _products(self, carriers: Carriers, left: Integers, right: Integers) -> Floats:
+    def _products(self, alleles: Alleles, index: Integers) -> Floats:
+        """Through the inverse covariance, of each test's columns with each other."""
+        n_columns = len(alleles.carriers.starts) - 1
+        first, second = np.tril_indices(index.shape[1])
+        # Each pair is computed once, and the column that serves many pairs stands on the right.
+        pairs = index[:, second] * n_columns + index[:, first]
+        distinct, place = np.unique(pairs, return_inverse=True)
+        right, left = np.divmod(distinct, n_columns)
+        values = self._of_pairs(alleles.carriers, left, right)[place.reshape(pairs.shape)]
+        products = np.empty((*index.shape, index.shape[1]))
+        products[:, first, second] = products[:, second, first] = values
+        return products
+
+    def _of_pairs(self, carriers: Carriers, left: Integers, right: Integers) -> Floats:
         total = cross_products(carriers, left, right, self._diagonal, *self._relatives)
-        if not self._blocks:
-            return total
-        used, (first, second) = np.unique([left, right], return_inverse=True)
-        dense = carriers.dense(used, len(self._diagonal), np.dtype(np.float32))
-        for block in self._blocks:
-            white = block.whiten(dense.take(block.people, axis=1).astype(block.factor.dtype))
-            total += np.einsum("ij,ij->i", white[first], white[second], dtype=float)
+        if self._blocks:
+            used, (first, second) = np.unique([left, right], return_inverse=True)
+            dense = carriers.dense(used, len(self._diagonal), np.dtype(np.float32))
+            for block in self._blocks:
+                one, other = block.halves(dense.take(block.people, axis=1))
+                total += np.einsum("ij,ij->i", one[first], other[second], dtype=float)
         return total
 
 
-def _once(alleles: Alleles, key: object, compute: Callable[[], Floats]) -> Floats:
+def _once(alleles: Alleles, key: object, compute: Callable[[], Shared]) -> Shared:
     if alleles.memo is None or key is None:
         return compute()
     if key not in alleles.memo:

@@ -6,10 +6,12 @@ import numpy as np
 
 from ancestra.association.carriers import whole_alleles
 from ancestra.association.null_model import NullModel
+from ancestra.association.scores import Scorer
 from ancestra.core.arrays import Floats
 
 RAREST, RARE = 10, 20.5  # the minor allele counts of the rare class lie above one, up to the other
 MOST_MARKERS, FEWEST_MARKERS = 40, 5
+COUNTED_CALLS = 2_000_000  # at a time
 
 
 class VarianceRatios(NamedTuple):
@@ -31,23 +33,18 @@ def variance_ratios(model: NullModel, markers: np.ndarray | None) -> VarianceRat
     covariance = model.covariance(exact=False)
     if covariance is None or markers is None:
         return VarianceRatios()
-    alleles, design = whole_alleles(markers), model.design.rows
-    count = alleles.minor_count
+    step = 1 + COUNTED_CALLS // markers.shape[1]
+    parts = np.split(markers, range(step, len(markers), step))
+    count = np.hstack([whole_alleles(part).minor_count for part in parts])
     classes = [(count > RAREST) & (count <= RARE), count > RARE, count >= 0.5]
     usable = [np.flatnonzero(flags)[:MOST_MARKERS] for flags in classes]
     usable = [rows for rows in usable[:2] if len(rows) >= FEWEST_MARKERS] or usable[2:]
-    genotypes = alleles.carriers.dense(np.concatenate(usable), design.shape[1], np.dtype(float))
-    rows = np.vstack([design, genotypes])
-    plain = _variances(rows, rows * model.weights, len(design))
-    mixed = _variances(rows, covariance.solve(rows), len(design))
+    if not len(usable[0]):
+        return VarianceRatios()
+    alleles = whole_alleles(markers[np.concatenate(usable)])
+    plain, mixed = Scorer(model)(alleles), Scorer(model, covariance)(alleles)
     # A marker that is also a covariate has no variance left.
-    ratios = mixed / np.where(plain > 1e-6 * (genotypes**2 @ model.weights), plain, np.nan)
-    parts = ratios[: len(usable[0])], ratios[len(ratios) - len(usable[-1]) :]
+    varies = plain.covariance[:, 0] > 1000 * plain.floor
+    ratios = (mixed.covariance[:, 0] / np.where(varies, plain.covariance[:, 0], np.nan))[:, 0]
+    parts = [ratios[: len(usable[0])], ratios[len(ratios) - len(usable[-1]) :]]
     return VarianceRatios._make(float(np.nanmean(x)) if np.isfinite(x).any() else 1 for x in parts)
-
-
-def _variances(rows: Floats, solved: Floats, p: int) -> Floats:
-    """Of the rows behind the ``p`` covariates, adjusted for those."""
-    shared = solved @ rows[:p].T
-    fitted = np.linalg.solve(shared[:p], shared[p:].T).T
-    return np.einsum("ij,ij->i", rows[p:], solved[p:]) - (fitted * shared[p:]).sum(axis=1)

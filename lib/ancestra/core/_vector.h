@@ -15,11 +15,39 @@
     && !defined(ANCESTRA_BASELINE)
 #define VECTORISED_VOID \
     __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"))) void
-/* Counting the bits of a vector belongs to none of those sets, so the caller asks for it. */
-#define COUNTS_BITS_VOID __attribute__((target("arch=x86-64-v4,avx512vpopcntdq"))) void
+/* Counting a vector's bits and packing its bytes are in none of those sets, so callers ask. */
+#define COUNTS_BITS_VOID __attribute__((target("arch=x86-64-v4,avx512vpopcntdq,avx512vbmi2"))) void
 #define has_vector_count() \
-    (__builtin_cpu_supports("x86-64-v4") && __builtin_cpu_supports("avx512vpopcntdq"))
+    (__builtin_cpu_supports("x86-64-v4") && __builtin_cpu_supports("avx512vpopcntdq") \
+     && __builtin_cpu_supports("avx512vbmi2"))
+
+#include <immintrin.h>
+
+/* The places and the number of the bytes that are not 0, in blocks of 64. */
+static inline COUNTS_BITS_VOID vector_places(
+    const uint8_t* flags, int64_t n_blocks, int32_t* out, int64_t* count
+) {
+    uint8_t order[64];
+    int64_t found = 0;
+    for (int i = 0; i < 64; i++) order[i] = i;
+    const __m512i lanes = _mm512_loadu_si512(order);
+    for (int64_t block = 0; block < n_blocks; block++) {
+        __m512i bytes = _mm512_loadu_si512(flags + 64 * block);
+        uint64_t set = _mm512_test_epi8_mask(bytes, bytes), size = _mm_popcnt_u64(set);
+        uint64_t left = _bzhi_u64(-1, size);
+        __m512i packed = _mm512_mask_compress_epi8(lanes, set, lanes);
+        for (int32_t* to = out + found;; to += 16) {
+            __m512i own = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(packed));
+            _mm512_mask_storeu_epi32(to, left, _mm512_add_epi32(own, _mm512_set1_epi32(64 * block)));
+            if (!(left >>= 16)) break;
+            packed = _mm512_alignr_epi32(packed, packed, 4);
+        }
+        found += size;
+    }
+    *count = found;
+}
 #else
+#define vector_places(...)
 #define VECTORISED_VOID void
 #define COUNTS_BITS_VOID void
 #define has_vector_count() 0
@@ -105,19 +133,21 @@ static INLINED void vector_add_dots(
     out[0] += EIGHT_SUM(s), out[1] += EIGHT_SUM(t), out[2] += EIGHT_SUM(u), out[3] += EIGHT_SUM(v);
 }
 
-/* Add to out[0] to out[7] the sum of weights[i] times row rows[i] of a table eight wide. */
+/* Add to out[0] to out[7] the sum of weights[i] times row rows[i] of a table eight wide, and to
+ * out[8] to out[15] the same for the squared weights. */
 static INLINED void vector_add_rows(
     const double* table, const int32_t* rows, const float* weights, int64_t n, double* out
 ) {
-    vector_eight s = {0}, t = {0}, u = {0}, v = {0};
+    vector_eight sums[4] = {{0}}, squares[4] = {{0}};
     int64_t i = 0;
-#define WEIGHTED_ROW(j) ((double) weights[j] * EIGHT(table + 8 * (int64_t) rows[j]))
-    for (; i + 4 <= n; i += 4) {
-        s += WEIGHTED_ROW(i), t += WEIGHTED_ROW(i + 1);
-        u += WEIGHTED_ROW(i + 2), v += WEIGHTED_ROW(i + 3);
+#define ADD_ROW(i, j) { \
+        vector_eight x = (double) weights[i] * EIGHT(table + 8 * (int64_t) rows[i]); \
+        sums[j] += x, squares[j] += (double) weights[i] * x; \
     }
-    for (; i < n; i++) s += WEIGHTED_ROW(i);
-    *(vector_eight*) out += (s + t) + (u + v);
+    for (; i + 4 <= n; i += 4) for (int j = 0; j < 4; j++) ADD_ROW(i + j, j)
+    for (; i < n; i++) ADD_ROW(i, 0)
+    ((vector_eight*) out)[0] += (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    ((vector_eight*) out)[1] += (squares[0] + squares[1]) + (squares[2] + squares[3]);
 }
 
 /* log(x) for positive normal x. */

@@ -12,7 +12,7 @@ from ancestra.core.arrays import Floats
 from ancestra.core.errors import InputError
 from ancestra.formats.text import FORMULA, SEPARATORS, open_text, quoted, split
 
-MAX_TITLE_LINES = 50
+MAX_TITLE_LINES, ROWS_AT_ONCE = 50, 500
 LONGEST_NAME = 255  # in an array of text, every name takes the room of the longest
 MISSING = ("", "NA", "#NA", "N/A", "#N/A")
 GROUPED = r"[1-9]\d{0,2}([,.'\s]\d{3})+"  # digits in thousands
@@ -48,14 +48,14 @@ class Table:
 
     def unique(self, name: str) -> list[str]:
         """A column that may have no empty or repeated cell."""
-        first: dict[str, int] = {}
-        for row, cell in enumerate(self.filled(name, missing=[""])):
+        cells, first = self.filled(name, missing=[""]), dict[str, int]()
+        for row, cell in enumerate(cells if len(set(cells)) < len(cells) else ()):
             if first.setdefault(cell, row) != row:
                 earlier = self.lines[first[cell]]
                 raise self.error(row, f"the {name} {quoted(cell)} is also on line {earlier}")
         # Our own tables put an apostrophe before a name that a spreadsheet would run.
         return [
-            cell[1:] if cell[0] == "'" and re.match(FORMULA, cell[1:]) else cell for cell in first
+            cell[1:] if cell[0] == "'" and re.match(FORMULA, cell[1:]) else cell for cell in cells
         ]
 
     def groups(self, name: str, missing: Collection[str] = MISSING) -> list[str]:
@@ -124,21 +124,29 @@ def read_table(
     rows = [(n, line) for n, line in lines[start:] if not line.startswith("#")]
     if not rows:
         raise InputError(f"{path} has a header but no rows")
-    known: list[tuple[int, list[str]]] = [
-        (i, []) for i, name in enumerate(names) if name in aliases
-    ]
-    for n, line in rows:
+    known: dict[int, list[str]] = {i: [] for i, name in enumerate(names) if name in aliases}
+    for first in range(0, len(rows), ROWS_AT_ONCE):
+        cells = _cells(path, rows[first : first + ROWS_AT_ONCE], separator, len(names))
+        for i, column in known.items():
+            column += [row[i].strip() for row in cells]
+    header = split(lines[start - 1][1], separator) if start else []
+    return Table(path, {names[i]: own for i, own in known.items()}, [n for n, _ in rows], header)
+
+
+def _cells(path: Path, rows: list[tuple[int, str]], separator: str, width: int) -> list[list[str]]:
+    """Each row's, filled up to ``width``."""
+    found = [line.split(None if separator == " " else separator) for _, line in rows]
+    for cells, (n, line) in zip(found, rows, strict=True):
+        if len(cells) == width and '"' not in line:
+            continue
         if line.count('"') % 2 and re.search(rf'(^|{separator})"[^"]*$', line):
             raise InputError(f"{path}, line {n}: a quoted cell does not end on its line")
-        cells = split(line, separator)
+        cells[:] = split(line, separator)
         # Between blanks, nothing shows which cell of a short row is the empty one.
-        if len(cells) > len(names) or (separator == " " and 1 < len(cells) < len(names)):
-            raise InputError(f"{path}, line {n}: expected {len(names)} cells, found {len(cells)}")
-        cells += [""] * (len(names) - len(cells))
-        for i, column in known:
-            column.append(cells[i])
-    header = split(lines[start - 1][1], separator) if start else []
-    return Table(path, {names[i]: column for i, column in known}, [n for n, _ in rows], header)
+        if len(cells) > width or (separator == " " and 1 < len(cells) < width):
+            raise InputError(f"{path}, line {n}: expected {width} cells, found {len(cells)}")
+        cells += [""] * (width - len(cells))
+    return found
 
 
 def as_numbers(cells: Sequence[str]) -> Floats:

@@ -1,5 +1,7 @@
+import numpy as np
+
 from ancestra.core.arrays import Integers
 
 def split_lines(
-    lines: list[str], wanted: list[int], position: int
-) -> tuple[list[list[str]], Integers, Integers, Integers]: ...
+    text: str, wanted: list[int], position: int
+) -> tuple[np.ndarray, Integers, Integers, Integers]: ...

@@ -36,7 +36,7 @@ class BcfFile(GenotypeFile):
     def _has_dosages(self, record: Any) -> bool:
         return "DS" in record.FORMAT
 
-    def _decode(self, variants: Variants, records: list[Any], want_dosages: bool) -> Genotypes:
+    def _decode(self, variants: Variants, records: np.ndarray, want_dosages: bool) -> Genotypes:
         shape = len(records), len(self.samples)
         alleles, unphased = np.empty((*shape, 2), np.int8), np.zeros(shape, bool)
         dosages = np.full(shape, np.nan, np.float32)

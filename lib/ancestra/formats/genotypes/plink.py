@@ -40,8 +40,8 @@ class PlinkFile(GenotypeFile):
 
     @cached_property
     def _n_alleles(self) -> Integers:
-        batches = read_columns(self._sites_path, BIM, SITE)
-        n_alleles = np.hstack([np.empty(0, np.uint16), *(2 + commas(x[-1]) for x in batches)])
+        batches = read_columns(self._sites_path, BIM, SITE, ["ALT"])
+        n_alleles = np.hstack([np.empty(0, np.uint16), *(2 + commas(x) for (x,) in batches)])
         self._check_size(len(n_alleles))
         return n_alleles
 
@@ -66,42 +66,44 @@ class PlinkFile(GenotypeFile):
             ) from None
 
     def _records(self, size: int) -> Iterator[Batch]:
-        rows = range(self.n_variants)
-        for sites in read_columns(self._sites_path, BIM, SITE, size):
-            yield sites, rows[: len(sites[0])]
-            rows = rows[len(sites[0]) :]
+        rows = np.arange(self.n_variants, dtype=np.uint32)
+        for sites in read_columns(self._sites_path, BIM, SITE):
+            n_batches = -(-len(sites[0]) // size)
+            own, rows = np.split(rows, [len(sites[0])])
+            for *part, records in zip(
+                *(np.array_split(x, n_batches) for x in (*sites, own)), strict=True
+            ):
+                yield part, records
 
     def _has_dosages(self, record: int) -> bool:
         return self._dosages
 
     def _genotypes(
-        self, variants: Variants, records: list[int], people: Integers | None, dosages: bool
+        self, variants: Variants, records: Integers, people: Integers | None, dosages: bool
     ) -> Genotypes:
         if not _is_ascending(people):
             return super()._genotypes(variants, records, people, dosages)
         return self._decode(variants, records, dosages, people)
 
-    def _counts(self, variants: Variants, records: list[int], people: Integers | None) -> Integers:
+    def _counts(self, variants: Variants, records: Integers, people: Integers | None) -> Integers:
         return np.maximum(self._read(records, people, False), -1)
 
-    def _values(
-        self, variants: Variants, records: list[int], people: Integers | None
-    ) -> np.ndarray:
+    def _values(self, variants: Variants, records: Integers, people: Integers | None) -> np.ndarray:
         return self._read(records, people, self._dosages)
 
-    def _read(self, records: list[int], people: Integers | None, dosages: bool) -> np.ndarray:
+    def _read(self, records: Integers, people: Integers | None, dosages: bool) -> np.ndarray:
         if people is not None and not _is_ascending(people):
             return self._read(records, None, dosages).take(people, 1)
-        rows, shape = np.array(records, np.uint32), self._shape(records, people)
+        rows, shape = np.ascontiguousarray(records), self._shape(records, people)
         values = np.empty(shape, np.float32 if dosages else np.int8)
         with self._reading(people) as reader:
             (reader.read_dosages_list if dosages else reader.read_list)(rows, values)
         return values
 
     def _decode(
-        self, variants: Variants, records: list[int], dosages: bool, people: Integers | None = None
+        self, variants: Variants, records: Integers, dosages: bool, people: Integers | None = None
     ) -> Genotypes:
-        rows, shape = np.array(records, np.uint32), self._shape(records, people)
+        rows, shape = np.ascontiguousarray(records), self._shape(records, people)
         with self._reading(people) as reader:
             if reader.hardcall_phase_present():
                 called = Genotypes(variants, *_phased_calls(reader, rows, shape[1]))
@@ -113,7 +115,7 @@ class PlinkFile(GenotypeFile):
         values = self._values(variants, records, people)
         return replace(called, dosages=np.where(values < 0, np.nan, values).astype(np.float32))
 
-    def _shape(self, records: list[int], people: Integers | None) -> tuple[int, int]:
+    def _shape(self, records: Integers, people: Integers | None) -> tuple[int, int]:
         return len(records), len(self.samples if people is None else people)
 
     def _check_size(self, n_variants: int) -> None:

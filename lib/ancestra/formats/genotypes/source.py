@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from ancestra.formats.text import quoted
 CHUNK_CALLS, MOST_CHUNK_VARIANTS = 2_000_000, 20_000
 NOT_BIALLELIC = "variants with more than two alleles"
 Site = tuple[str, int, str, str, str]  # chromosome, position, name, REF and ALT
-Batch = tuple[Sequence[Sequence], Sequence]  # those as columns, and what decoding each one needs
+Batch = tuple[Sequence[np.ndarray], np.ndarray]  # those as columns, and what decodes each one
 Where = Callable[[Variants], Booleans]
 
 
@@ -107,22 +107,22 @@ class GenotypeFile(ABC):
     def _records(self, size: int) -> Iterator[Batch]: ...
 
     @abstractmethod
-    def _decode(self, variants: Variants, records: list[Any], dosages: bool) -> Genotypes: ...
+    def _decode(self, variants: Variants, records: np.ndarray, dosages: bool) -> Genotypes: ...
 
     def _has_dosages(self, record: Any) -> bool:
         return False
 
     def _genotypes(
-        self, variants: Variants, records: list[Any], people: Integers | None, dosages: bool
+        self, variants: Variants, records: np.ndarray, people: Integers | None, dosages: bool
     ) -> Genotypes:
         everyone = self._decode(variants, records, dosages)
         return everyone if people is None else everyone.of_people(people)
 
-    def _counts(self, variants: Variants, records: list[Any], people: Integers | None) -> Integers:
+    def _counts(self, variants: Variants, records: np.ndarray, people: Integers | None) -> Integers:
         return self._genotypes(variants, records, people, False).counts()
 
     def _values(
-        self, variants: Variants, records: list[Any], people: Integers | None
+        self, variants: Variants, records: np.ndarray, people: Integers | None
     ) -> np.ndarray:
         values = self._decode(variants, records, any(map(self._has_dosages, records))).values()
         return values if people is None else values.take(people, 1)
@@ -132,7 +132,7 @@ class GenotypeFile(ABC):
             return None
         return sample_columns(self.path, self.samples, samples)
 
-    def _batches(self, where: Where | None, n_calls: int) -> Iterator[tuple[Variants, list[Any]]]:
+    def _batches(self, where: Where | None, n_calls: int) -> Iterator[tuple[Variants, np.ndarray]]:
         self.left_out = Counter()
         size = min(max(n_calls // len(self.samples), 1), MOST_CHUNK_VARIANTS)
         for sites, records in self._records(size):
@@ -141,32 +141,31 @@ class GenotypeFile(ABC):
             several = wanted & (commas(sites[-1]) > 0)
             self.left_out += {NOT_BIALLELIC: int(several.sum())}
             if len(rows := np.flatnonzero(wanted & ~several)) == len(variants):
-                yield variants, list(records)
+                yield variants, records
             elif len(rows):
-                yield variants[rows], [records[row] for row in rows.tolist()]
+                yield variants[rows], records[rows]
 
-    def _variants(self, written: Sequence[str], position: Sequence, *texts: Sequence) -> Variants:
-        if len(longest := max(set(written), key=len, default="")) > LONGEST_NAME:
+    def _variants(self, written: np.ndarray, position: np.ndarray, *texts: np.ndarray) -> Variants:
+        starts = np.flatnonzero(np.append(True, written[1:] != written[:-1]))
+        if len(longest := max(runs := written[starts].tolist(), key=len)) > LONGEST_NAME:
             problem = f"the chromosome {quoted(longest)} has over {LONGEST_NAME} characters"
             raise InputError(f"{self.path}: {problem}")
-        usual = {text: chromosome_name(text) for text in set(written)}
+        usual = {text: chromosome_name(text) for text in set(runs)}
         self.spelling |= {ours: theirs for theirs, ours in usual.items()}
-        runs = [(usual[text], len([*run])) for text, run in groupby(written)]
-        chromosome = np.repeat([name for name, _ in runs], [size for _, size in runs])
-        name, ref, alt = (np.fromiter(column, object, len(column)) for column in texts)
-        unknown = np.full(len(name), np.nan)
-        return Variants(chromosome, np.array(position, np.int64), name, ref, alt, unknown)
+        chromosome = np.repeat([usual[text] for text in runs], np.diff(starts, append=len(written)))
+        (name, ref, alt), unknown = texts, np.full(len(written), np.nan)
+        return Variants(chromosome, position.astype(np.int64), name, ref, alt, unknown)
 
 
 def in_batches(records: Iterator[tuple[Site, Any]], size: int) -> Iterator[Batch]:
     while batch := list(islice(records, size)):
         sites, own = zip(*batch, strict=True)
-        yield list(zip(*sites, strict=True)), own
+        yield [*np.array(sites, object).T], np.fromiter(own, object, len(own))
 
 
-def commas(alts: Sequence[str]) -> Integers:
+def commas(alts: np.ndarray) -> Integers:
     """How many further alleles each ALT lists."""
-    if "," not in "".join(alts):
+    if "," not in "".join(alts.tolist()):
         return np.zeros(len(alts), np.uint16)
     return np.array([min(alt.count(","), 60_000) for alt in alts], np.uint16)
 

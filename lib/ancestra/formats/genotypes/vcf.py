@@ -26,7 +26,7 @@ class VcfFile(GenotypeFile):
         return "DS" in record.fields
 
     def _values(
-        self, variants: Variants, records: list[Record], people: Integers | None
+        self, variants: Variants, records: np.ndarray, people: Integers | None
     ) -> np.ndarray:
         """The calls are needed only where a dosage is missing."""
         if not all(map(self._has_dosages, records)):
@@ -35,10 +35,10 @@ class VcfFile(GenotypeFile):
         for row, record in enumerate(records):
             self._text.numbers(record, "DS", values[row], highest=2)
             if np.isnan(values[row]).any():
-                values[row] = super()._values(variants[row : row + 1], [record], None)
+                values[row] = super()._values(variants[row : row + 1], records[row : row + 1], None)
         return values if people is None else values.take(people, 1)
 
-    def _decode(self, variants: Variants, records: list[Record], want_dosages: bool) -> Genotypes:
+    def _decode(self, variants: Variants, records: np.ndarray, want_dosages: bool) -> Genotypes:
         shape = len(records), len(self.samples)
         alleles, unphased = np.empty((*shape, 2), np.int8), np.empty(shape, np.uint8)
         has_calls = np.array([record.fields[0] == "GT" for record in records])
