@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
-from scipy import stats
+from scipy import special, stats
 
 from ancestra.association import METHODS, associate, fit_null_model, methods
 from ancestra.association.variance_ratio import variance_ratios
@@ -79,6 +79,24 @@ def test_saiges_saddlepoint_and_firth_effect(seed):
             design = np.column_stack([np.ones(300), free])
             firth = slow.logistic(cohort.y, design, model.fixed, firth=True)[0][1]
             assert row.beta == pytest.approx(firth, rel=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_in_a_large_cohort_going_through_only_the_carriers_changes_no_effect(seed):
+    rng, n = np.random.default_rng(seed), 4000
+    x = rng.normal(size=(2, n))
+    frequencies = np.geomspace(0.002, 0.4, 30)[:, None] * special.expit(x[0]) * 2
+    counts = rng.binomial(2, frequencies)
+    effects = 3 / np.sqrt(0.15 * counts.sum(axis=1)) * rng.choice([-0.5, 1], 30)
+    y = 1.0 * (rng.random(n) < special.expit(effects @ counts + 0.5 * x[1] - 2))
+    model = fit_null_model(y, {"a": x[0], "b": x[1]})
+    design, weights = np.column_stack([np.ones(n), *x]), model.weights
+    result = associate(model, counts).query("p_value < 0.05")
+    assert len(result) > 8
+    for g, beta in zip(counts[result.index], result.beta, strict=True):
+        free = g - design @ np.linalg.solve(design.T * weights @ design, design.T * weights @ g)
+        firth = slow.logistic(y, np.column_stack([np.ones(n), free]), model.fixed, firth=True)
+        assert beta == pytest.approx(firth[0][1], rel=1e-3)
 
 
 def test_variance_ratios_are_means_within_each_class_of_allele_count():

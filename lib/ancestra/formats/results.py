@@ -1,9 +1,10 @@
 """Result tables as TSV, gzipped TSV or Parquet, written a chunk at a time."""
 
+import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from itertools import count
+from itertools import count, groupby
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,10 @@ import numpy as np
 import polars as pl
 from xopen import xopen
 
-from ancestra.core.arrays import Floats
 from ancestra.core.errors import InputError
 from ancestra.core.files import replacing, suffixed
 from ancestra.core.tails import plain_p_name
+from ancestra.formats._decimals import LOG10, NUMBER, TEXT, joined_rows
 from ancestra.formats.outputs import check_destination, write_record
 from ancestra.formats.text import FORMULA
 
@@ -34,11 +35,8 @@ STANDARD_COLUMNS: dict[str, type[pl.DataType]] = {
 }
 USERS_TEXT = {"chromosome", "effect_allele", "other_allele", "rsid", "trait", "study", "reason"}
 OTHER_FORMATS = {".csv", ".xls", ".xlsx", ".json", ".vcf", ".bgz", ".bz2", ".xz", ".zst", ".zip"}
-# For each binary exponent, the power of ten that leaves ten digits before the point.
-SCALES = 10.0 ** np.clip(9 - np.floor((np.arange(2048) - 1023) * np.log10(2)), 0, 308)
-Encoded = (
-    pl.DataFrame | tuple[bytes, list[bytes]]
-)  # a frame for Parquet; a header and rows for text
+# A frame for Parquet; a header and rows for text.
+Encoded = pl.DataFrame | tuple[bytes, list[np.ndarray]]
 
 
 class ResultFile:
@@ -53,13 +51,13 @@ class ResultFile:
 
     def encode(self, columns: Mapping[str, Any]) -> Encoded:
         """Make one chunk ready to write. Any thread may call this."""
-        series = {}
+        series, logarithms = {}, []
         for name, values in columns.items():
-            plain = plain_p_name(name)
-            if plain:
-                series[plain] = self._p_values(values)
+            if plain := plain_p_name(name):
+                series[plain] = _series(10.0**values if self.is_parquet else values)
+                logarithms.append(plain)
             if self.is_parquet or not plain:
-                series[name] = self._series(values)
+                series[name] = _series(values)
         if "n" in series:
             series["n"] = series["n"].round().cast(pl.Int64)
         n_rows = len(next(iter(series.values())))
@@ -69,7 +67,7 @@ class ResultFile:
             if name not in series
         }
         frame = pl.DataFrame(dict.fromkeys(STANDARD_COLUMNS) | absent | series)
-        return frame if self.is_parquet else as_text(frame)
+        return frame if self.is_parquet else as_text(frame, logarithms)
 
     @contextmanager
     def writing(self, record: Callable[[], dict[str, Any]]) -> Iterator[Callable[[Any], None]]:
@@ -83,23 +81,6 @@ class ResultFile:
         with self.writing(record) as add:
             for chunk in chunks:
                 add(chunk)
-
-    def _series(self, values: Any) -> pl.Series:
-        if isinstance(values, pl.Series):
-            return values
-        if not self.is_parquet and getattr(values, "dtype", None) == np.float64:
-            values = _shortened(values)
-        if getattr(values, "dtype", None) == np.object_:
-            return pl.Series(values.tolist(), dtype=pl.String)
-        series = pl.Series(values, nan_to_null=True)
-        return series.cast(pl.String) if series.dtype in (pl.Binary, pl.Null) else series
-
-    def _p_values(self, log10_p: Floats) -> pl.Series:
-        p = self._series(10.0**log10_p)
-        tiny = np.flatnonzero(log10_p < -300)
-        if self.is_parquet or not len(tiny):
-            return p
-        return p.cast(pl.String).scatter(tiny, [format_p(value) for value in log10_p[tiny]])
 
 
 def companion(result: Path, suffix: str) -> Path:
@@ -121,30 +102,39 @@ def format_p(log10_p: float, decimals: int = 9) -> str:
     return f"{mantissa}e{int(exponent) + int(carry)}"
 
 
-def _shortened(values: Floats) -> Floats:
-    """Round to 10 or 11 significant digits, which makes text a third shorter.
-
-    Powers of ten are exact only up to 1e22, so smaller values than 1e-13 still print long.
-    """
-    scale = SCALES.take(values.view(np.int64) >> 52 & 2047)
-    return np.rint(values * scale) / scale
-
-
-class _Pieces(list[bytes]):
-    """A file that keeps what is written to it without copying."""
-
-    def write(self, piece: bytes) -> int:
-        self.append(piece)
-        return len(piece)
+def _series(values: Any) -> pl.Series:
+    if isinstance(values, pl.Series):
+        return values
+    if isinstance(values, np.ndarray) and values.dtype.kind in "OU":
+        return pl.Series(values.tolist(), dtype=pl.String)
+    series = pl.Series(values, nan_to_null=True)
+    return series.cast(pl.String) if series.dtype in (pl.Binary, pl.Null) else series
 
 
-def as_text(frame: pl.DataFrame) -> tuple[bytes, list[bytes]]:
+def as_text(
+    frame: pl.DataFrame, logarithms: Collection[str] = ()
+) -> tuple[bytes, list[np.ndarray]]:
+    """The columns ``logarithms`` hold log10 of the numbers to write."""
     texts = [name for name in USERS_TEXT if name in frame and frame[name].null_count() < len(frame)]
     if texts and pl.concat([frame[name] for name in texts]).str.contains(FORMULA).any():
         frame = frame.with_columns(pl.col(texts).str.replace(FORMULA, "'${1}"))
-    rows = _Pieces()
-    frame.write_csv(rows, separator="\t", null_value=MISSING, include_header=False)  # type: ignore[call-overload]
-    return frame.clear().write_csv(separator="\t").encode(), rows
+    parts, kinds = list[np.ndarray](), list[int]()
+    for is_number, run in groupby(frame, lambda column: column.dtype == pl.Float64):
+        if is_number:
+            for column in run:
+                parts.append(np.ascontiguousarray(column.to_numpy()))
+                kinds.append(LOG10 if column.name in logarithms else NUMBER)
+        else:
+            parts.append(np.frombuffer(_lines(pl.DataFrame([*run])), np.uint8))
+            kinds.append(TEXT)
+    rows = joined_rows(parts, np.array(kinds, np.uint8), len(frame), MISSING.encode())
+    return bytes(_lines(frame.clear(), include_header=True)), [rows]
+
+
+def _lines(frame: pl.DataFrame, include_header: bool = False) -> memoryview:
+    text = io.BytesIO()
+    frame.write_csv(text, separator="\t", null_value=MISSING, include_header=include_header)
+    return text.getbuffer()
 
 
 @contextmanager

@@ -61,7 +61,7 @@ cdef Py_ssize_t read_cells(
     for person in range(n):
         if p > end:
             return person
-        if zero and length <= end - p and memcmp(p, zero, length) == 0:
+        if zero and length <= end - p and are_equal(p, zero, length):
             values[person], p = 0, p + length
             continue
         seen, cell, first = 0, p, p
@@ -77,6 +77,15 @@ cdef Py_ssize_t read_cells(
         if value == 0:
             zero, length = cell, p - cell
     return -1 if p > end else n
+
+
+cdef inline bint are_equal(const char* a, const char* b, Py_ssize_t n) noexcept nogil:
+    """Comparisons of a fixed size need no call."""
+    if 8 <= n <= 16:
+        return memcmp(a, b, 8) == 0 and memcmp(a + n - 8, b + n - 8, 8) == 0
+    if 4 <= n < 8:
+        return memcmp(a, b, 4) == 0 and memcmp(a + n - 4, b + n - 4, 4) == 0
+    return memcmp(a, b, n) == 0
 
 
 cdef inline int8_t allele(char c) noexcept nogil:

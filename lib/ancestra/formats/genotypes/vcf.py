@@ -13,6 +13,8 @@ from ancestra.formats.genotypes._vcf import read_calls
 from ancestra.formats.genotypes.source import Batch, GenotypeFile, completed, in_batches
 from ancestra.formats.genotypes.vcf_text import Record, VcfText
 
+MOST_CALLS = 5_000_000  # in a batch, which holds their text
+
 
 class VcfFile(GenotypeFile):
     def __init__(self, path: Path) -> None:
@@ -20,6 +22,7 @@ class VcfFile(GenotypeFile):
         super().__init__(path, self._text.samples)
 
     def _records(self, size: int) -> Iterator[Batch]:
+        size = min(size, 1 + MOST_CALLS // len(self.samples))
         return in_batches(((record.site, record) for record in self._text.records()), size)
 
     def _has_dosages(self, record: Record) -> bool:

@@ -1,7 +1,9 @@
 """The lines of a VCF file, plain or compressed."""
 
+import io
 import re
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +15,7 @@ from ancestra.formats.genotypes._vcf import read_field
 from ancestra.formats.genotypes.source import Site
 from ancestra.formats.text import open_bytes, quoted
 
-FIXED_COLUMNS = 9
+FIXED_COLUMNS, BLOCK = 9, 1 << 21
 FIXED = re.compile(rb"[^\t]+\t\d{1,18}\t(?:[^\t]*\t){7}")
 
 
@@ -72,7 +74,9 @@ class VcfText:
 
     def _lines(self) -> Iterator[tuple[int, bytes]]:
         with open_bytes(self.path) as stream:
-            for number, line in enumerate(stream, 1):
+            # In memory, Python finds the end of a long line many times faster.
+            blocks = iter(lambda: stream.read(BLOCK) + stream.readline(), b"")
+            for number, line in enumerate(chain.from_iterable(map(io.BytesIO, blocks)), 1):
                 if text := line.rstrip().removeprefix(b"\xef\xbb\xbf"):
                     yield number, text
 

@@ -52,7 +52,9 @@ def _analyse(
 ) -> dict[str, Any]:
     traits = [trait.with_axes(related.axes) for trait in traits]
     setting = Setting(request.options, inputs.ancestries)
-    fits = fit_models(traits, related, exact=not METHODS[inputs.method].calibrated)
+    # A large kinship has BLAS's threads, and its memory is enough for one fit at a time.
+    threads = 1 if related.is_large or isinstance(workers, Cluster) else workers
+    fits = fit_models(traits, related, exact=not METHODS[inputs.method].calibrated, threads=threads)
     models = Models(inputs.method, setting, traits, fits, related, inputs)
     scan = Scan(inputs.method, setting, traits, ancestry, inputs.region)
     notes: list[Counter[str]] = [Counter() for _ in traits]

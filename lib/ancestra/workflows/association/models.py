@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from ancestra.association.null_model import fit_design
 from ancestra.association.options import Setting
 from ancestra.association.saige import Saige
 from ancestra.association.scores import Scorer
-from ancestra.core.workers import progress
+from ancestra.core.workers import map_in_order, progress
 from ancestra.formats.genotypes.source import GenotypeFile
 from ancestra.workflows.association.inputs import Inputs
 from ancestra.workflows.association.relatives import Relatives
@@ -23,14 +24,19 @@ from ancestra.workflows.association.traits import Trait, groups_of
 MARKERS, MARKERS_A_CHROMOSOME = 500, 200
 
 
-def fit_models(traits: Sequence[Trait], relatives: Relatives, *, exact: bool) -> list[NullModel]:
+def fit_models(
+    traits: Sequence[Trait], relatives: Relatives, *, exact: bool, threads: int | None = 1
+) -> list[NullModel]:
     """Traits of the same people share their cut of the kinship."""
     models = {}
     with progress("Fitting null models", len(traits)) as advance:
         for members in groups_of(traits):
-            kinship = relatives.among(traits[members[0]].people)
-            for index in members:
-                models[index] = fit_design(traits[index].design, kinship, exact=exact)
+            fit = partial(
+                fit_design, kinship=relatives.among(traits[members[0]].people), exact=exact
+            )
+            fits = map_in_order(fit, (traits[index].design for index in members), threads)
+            for index, model in zip(members, fits, strict=True):
+                models[index] = model
                 advance(1)
     return [models[index] for index in range(len(traits))]
 
