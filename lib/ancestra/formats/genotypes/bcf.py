@@ -92,7 +92,7 @@ class BcfFile(GenotypeFile):
     def _has_dosages(self, record: Record) -> bool:
         return "DS" in record.fields
 
-    def _decode(self, variants: Variants, records: list[Record], want_dosages: bool) -> Genotypes:
+    def _decode(self, variants: Variants, records: np.ndarray, want_dosages: bool) -> Genotypes:
         shape = len(records), len(self.samples)
         alleles, unphased = np.empty((*shape, 2), np.int8), np.empty(shape, bool)
         has_calls = np.array(["GT" in record.fields for record in records])

@@ -13,6 +13,8 @@ from ancestra.formats.genotypes._vcf import read_calls
 from ancestra.formats.genotypes.source import Batch, GenotypeFile, completed, in_batches
 from ancestra.formats.genotypes.vcf_text import Record, VcfText
 
+MOST_CALLS = 5_000_000  # in a batch, which holds their text
+
 
 class VcfFile(GenotypeFile):
     def __init__(self, path: Path) -> None:
@@ -20,13 +22,14 @@ class VcfFile(GenotypeFile):
         super().__init__(path, self._text.samples)
 
     def _records(self, size: int) -> Iterator[Batch]:
+        size = min(size, 1 + MOST_CALLS // len(self.samples))
         return in_batches(((record.site, record) for record in self._text.records()), size)
 
     def _has_dosages(self, record: Record) -> bool:
         return "DS" in record.fields
 
     def _values(
-        self, variants: Variants, records: list[Record], people: Integers | None
+        self, variants: Variants, records: np.ndarray, people: Integers | None
     ) -> np.ndarray:
         """The calls are needed only where a dosage is missing."""
         if not all(map(self._has_dosages, records)):
@@ -35,10 +38,10 @@ class VcfFile(GenotypeFile):
         for row, record in enumerate(records):
             self._text.numbers(record, "DS", values[row], highest=2)
             if np.isnan(values[row]).any():
-                values[row] = super()._values(variants[row : row + 1], [record], None)
+                values[row] = super()._values(variants[row : row + 1], records[row : row + 1], None)
         return values if people is None else values.take(people, 1)
 
-    def _decode(self, variants: Variants, records: list[Record], want_dosages: bool) -> Genotypes:
+    def _decode(self, variants: Variants, records: np.ndarray, want_dosages: bool) -> Genotypes:
         shape = len(records), len(self.samples)
         alleles, unphased = np.empty((*shape, 2), np.int8), np.empty(shape, np.uint8)
         has_calls = np.array([record.fields[0] == "GT" for record in records])
