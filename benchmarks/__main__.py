@@ -27,7 +27,7 @@ from benchmarks.speed.floors import floor, peak_rate
 from benchmarks.speed.job import Peer, run
 from benchmarks.timing import cost_of, on_path
 
-SCALES = {"small": 0.01, "large": 1}
+SCALES = {"small": 0.01, "medium": 0.1, "large": 1}
 CORES = thread_count(None)
 COLUMNS = (
     "Job|Variants|CPU s|Wall s|Gain|MB|Floor s|API s|Chapter s|Peers: CPU s, wall s, MB, ratio"
@@ -99,7 +99,7 @@ def row(job, options):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", nargs="+", choices=SCALES, default=SCALES)
+    parser.add_argument("--sizes", nargs="+", choices=SCALES, default=["small", "large"])
     parser.add_argument("--only", default="", help="a regular expression for the jobs' names")
     parser.add_argument("--skip", nargs="+", default=[], help="peers to leave out, by name")
     parser.add_argument("--repeats", type=int, default=1, help="of our runs; the median counts")

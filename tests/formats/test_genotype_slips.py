@@ -2,6 +2,7 @@ import pytest
 
 from ancestra.core.errors import InputError
 from ancestra.formats.genotypes import open_genotypes
+from tests.stress.damage import bgzf_blocks
 
 PART = "#CHROM POS ID REF ALT QUAL FILTER INFO FORMAT {}\n{} 5 . A G . . . GT 0|0 1|1\n"
 
@@ -23,3 +24,14 @@ def test_a_space_in_a_name_does_not_shift_the_alleles_of_a_bim(tmp_path):
     (tmp_path / "x.bim").write_text("1\tmy SNP\t0\t500\tA\tG\n")
     with pytest.raises(InputError, match="a row of over 6 cells"):
         next(open_genotypes(tmp_path / "x.bed").chunks())
+
+
+def test_a_vcf_of_bgzips_that_is_cut_between_lines_and_blocks_is_refused(tmp_path):
+    header = b"#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\ta\n"
+    row = b"1\t5\tv\tA\tG\t.\t.\t.\tGT\t0|1\n"
+    blocks, path = bgzf_blocks(header + 3 * row, len(header + row)), tmp_path / "x.vcf.gz"
+    path.write_bytes(b"".join(blocks))
+    assert sum(map(len, open_genotypes(path).sites())) == 3
+    path.write_bytes(blocks[0])
+    with pytest.raises(InputError, match="cut short"):
+        open_genotypes(path)

@@ -9,7 +9,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from ancestra.core.errors import InputError
-from ancestra.formats.results import ResultFile, as_text, format_p
+from ancestra.formats.results import ResultFile, as_text
 
 COLUMNS = {"rsid": ["=1+1", 'a"b', "rs3"], "log10_p_value": np.array([-1, -611.5, np.nan])}
 
@@ -65,10 +65,6 @@ def test_text_keeps_its_row_among_numbers_of_every_kind():
         ["3.0e12", "c\td", "3", "1.0e-400"],
         ["#NA", "#NA", "4", "#NA"],
     ]
-
-
-def test_a_mantissa_that_rounds_up_carries():
-    assert format_p(-400 - 1e-12) == "1.000000000e-400"
 
 
 def test_a_failed_run_leaves_the_earlier_result(tmp_path):

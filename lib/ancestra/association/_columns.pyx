@@ -1,4 +1,4 @@
-"""The design matrix of one test at a time, written out in full, and products with it."""
+"""The design matrix of one test at a time, for everyone or its carriers, and products with it."""
 
 import numpy as np
 
@@ -113,10 +113,18 @@ def information(
             for i in range(0 if known else n):
                 work[0, i] = means[fit[test], i] * (1 - means[fit[test], i])
                 work[1, i] = trait[i] - means[fit[test], i]
-            if not (known and columns.load_carriers(test)):
+            if not known:
+                columns.load(test)
+                normal_equations(
+                    columns.rows, 0, size, n, &work[0, 0], &work[1, 0], &matrix[test, 0, 0],
+                    &score[test, 0],
+                )
+            if not columns.load_carriers(test):
+                if not known:
+                    continue
                 columns.load(test)
             normal_equations(
-                columns.rows, known, size, columns.n_loaded,
+                columns.rows, columns.n_covariates, size, columns.n_loaded,
                 columns.of_loaded(&work[0, 0], &work[2, 0]),
                 columns.of_loaded(&work[1, 0], &work[3, 0]), &matrix[test, 0, 0], &score[test, 0],
             )

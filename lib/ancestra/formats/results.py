@@ -36,7 +36,7 @@ STANDARD_COLUMNS: dict[str, type[pl.DataType]] = {
 USERS_TEXT = {"chromosome", "effect_allele", "other_allele", "rsid", "trait", "study", "reason"}
 OTHER_FORMATS = {".csv", ".xls", ".xlsx", ".json", ".vcf", ".bgz", ".bz2", ".xz", ".zst", ".zip"}
 # A frame for Parquet; a header and rows for text.
-Encoded = pl.DataFrame | tuple[bytes, list[np.ndarray]]
+Encoded = pl.DataFrame | tuple[bytes, list[Any]]
 
 
 class ResultFile:
@@ -91,17 +91,6 @@ def companion(result: Path, suffix: str) -> Path:
     return result.with_name(re.sub(r"(?i)(\.(tsv|txt|parquet))?(\.gz)?$", "", result.name) + suffix)
 
 
-def format_p(log10_p: float, decimals: int = 9) -> str:
-    """A p-value as text, however small.
-
-    >>> format_p(-611.5)
-    '3.162277660e-612'
-    """
-    exponent, fraction = divmod(log10_p, 1)
-    mantissa, carry = f"{10**fraction:.{decimals}e}".split("e")
-    return f"{mantissa}e{int(exponent) + int(carry)}"
-
-
 def _series(values: Any) -> pl.Series:
     if isinstance(values, pl.Series):
         return values
@@ -111,9 +100,7 @@ def _series(values: Any) -> pl.Series:
     return series.cast(pl.String) if series.dtype in (pl.Binary, pl.Null) else series
 
 
-def as_text(
-    frame: pl.DataFrame, logarithms: Collection[str] = ()
-) -> tuple[bytes, list[np.ndarray]]:
+def as_text(frame: pl.DataFrame, logarithms: Collection[str] = ()) -> tuple[bytes, list[Any]]:
     """The columns ``logarithms`` hold log10 of the numbers to write."""
     texts = [name for name in USERS_TEXT if name in frame and frame[name].null_count() < len(frame)]
     if texts and pl.concat([frame[name] for name in texts]).str.contains(FORMULA).any():

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -17,6 +18,7 @@ SEPARATORS = ("\t", " ", ";", ",")  # a space stands for any run of white space
 # Text that a spreadsheet would run, unless an apostrophe is put before it.
 FORMULA = r"^([-=+@].)"
 LONGEST_LINE = 250_000_000  # bytes; a VCF of two million people has lines of about 60 MB
+BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 UNWATCHED = 4_000_000  # bytes after a line end, in which we do not look for the next
 
 
@@ -54,11 +56,21 @@ def require_file(path: Path) -> Path:
     return path
 
 
+def require_whole(path: Path) -> Path:
+    """The same, and refuse a file of bgzip's that was cut between two blocks and seems whole."""
+    with require_file(path).open("rb") as stream:
+        start = stream.read(14)
+        stream.seek(max(stream.seek(0, os.SEEK_END) - len(BGZF_END), 0))
+        if start[:4] + start[12:] == BGZF_END[:4] + b"BC" and stream.read() != BGZF_END:
+            raise InputError(f"{path} is cut short: it lacks BGZF's closing block; copy it again")
+    return path
+
+
 @contextmanager
 def open_bytes(path: Path) -> Iterator[BinaryIO]:
     """Open a file, plain or compressed. Faults met while reading become errors that name it."""
     try:
-        with xopen(require_file(path), "rb", threads=0) as stream:
+        with xopen(require_whole(path), "rb", threads=0) as stream:
             yield io.BufferedReader(_EndedLines(stream, path), 1 << 18)
     except UnicodeError:
         raise InputError(f"{path} is not UTF-8 text; save it as plain text in UTF-8") from None

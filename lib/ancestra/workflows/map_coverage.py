@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ancestra.core.arrays import Booleans, Integers
+from ancestra.core.arrays import Integers
 from ancestra.core.errors import InputError
-from ancestra.core.variants import Variants, is_autosome
+from ancestra.core.variants import is_autosome
 from ancestra.formats.genetic_map import GeneticMap
 from ancestra.formats.genotypes.source import GenotypeFile
 from ancestra.population.local.inference import MIN_MARKERS
@@ -40,13 +40,8 @@ def check_map(
 
 
 def _autosomal_positions(source: GenotypeFile) -> dict[str, Integers]:
-    """By a pass that decodes no genotypes."""
     parts = defaultdict(list)
-
-    def note(variants: Variants) -> Booleans:
+    for variants in source.sites():
         for rows in variants.runs():
             parts[str(variants.chromosome[rows.start])].append(variants.position[rows])
-        return np.zeros(len(variants), bool)
-
-    next(source.chunks(where=note), None)
     return {name: np.concatenate(own) for name, own in parts.items() if is_autosome(name)}

@@ -3,7 +3,6 @@
 htslib is not used, because it ends the process on some damaged records.
 """
 
-import os
 import re
 import struct
 import zlib
@@ -22,10 +21,9 @@ from ancestra.core.errors import InputError
 from ancestra.core.genotypes import Genotypes
 from ancestra.core.variants import Variants
 from ancestra.formats.genotypes.source import Batch, GenotypeFile, Site, completed, in_batches
-from ancestra.formats.text import LONGEST_LINE, quoted, require_file
+from ancestra.formats.text import LONGEST_LINE, quoted, require_whole
 
 MAGIC = b"BCF\2\2"
-BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 FIXED = struct.Struct("<ii10xHI")  # contig, position, alleles; samples and fields in one word
 NOTHING, TEXT = 0, 7
 TYPES = {
@@ -45,7 +43,7 @@ class Record(NamedTuple):
 
 class BcfFile(GenotypeFile):
     def __init__(self, path: Path) -> None:
-        _check_end(require_file(path))
+        require_whole(path)
         try:
             with closing(_parts(path)) as parts:
                 *lines, columns = next(parts).rstrip(b"\0\r\n").decode(errors="replace").split("\n")
@@ -206,15 +204,6 @@ def _parts(path: Path) -> Generator[bytes, None, None]:
 def _read(stream: BinaryIO, size: int) -> bytes:
     _require(size <= LONGEST_LINE and len(data := stream.read(size)) == size)
     return data
-
-
-def _check_end(path: Path) -> None:
-    """Without its closing block, a file that was cut between two blocks would seem whole."""
-    with path.open("rb") as stream:
-        start = stream.read(14)
-        stream.seek(max(stream.seek(0, os.SEEK_END) - len(BGZF_END), 0))
-        if start[:4] + start[12:] == BGZF_END[:4] + b"BC" and stream.read() != BGZF_END:
-            raise InputError(f"{path} is cut short: it lacks BGZF's closing block; copy it again")
 
 
 def _require(is_sound: bool) -> None:

@@ -103,6 +103,10 @@ class GenotypeFile(ABC):
         for variants, records in self._batches(where, CHUNK_CALLS):
             yield variants, self._counts(variants, records, people)
 
+    def sites(self) -> Iterator[Variants]:
+        """The biallelic variants alone, with no genotype decoded."""
+        return (variants for variants, _ in self._batches(None, CHUNK_CALLS))
+
     @abstractmethod
     def _records(self, size: int) -> Iterator[Batch]: ...
 

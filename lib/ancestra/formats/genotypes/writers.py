@@ -11,6 +11,7 @@ from isal import isal_zlib
 
 from ancestra.core.genotypes import Genotypes
 from ancestra.core.variants import Variants
+from ancestra.formats.text import BGZF_END
 
 GT_HEADER = '##FORMAT=<ID=GT,Number=1,Type=String,Description="Genotype">'
 BGZF_BLOCK = 60_000
@@ -47,7 +48,7 @@ def write_vcf(
         stream.writelines(_bgzf_blocks(top.encode()))
         body.seek(0)
         shutil.copyfileobj(body, stream)
-        stream.write(_bgzf_block(b"", deflated=b"\x03\x00"))
+        stream.write(BGZF_END)
 
 
 def contigs(chromosomes: Iterable[str]) -> list[str]:
@@ -103,10 +104,11 @@ def _sites(variants: Variants, spelling: Mapping[str, str]) -> Iterator[str]:
 def _bgzf_blocks(text: bytes) -> Iterator[bytes]:
     for start in range(0, len(text), BGZF_BLOCK):
         piece = text[start : start + BGZF_BLOCK]
-        yield _bgzf_block(piece, isal_zlib.compress(piece, 1, wbits=-15))
+        yield _bgzf_block(piece)
 
 
-def _bgzf_block(piece: bytes, deflated: bytes) -> bytes:
+def _bgzf_block(piece: bytes) -> bytes:
     """A gzip member whose extra field gives its size (section 4.1 of the SAM specification)."""
-    header = b"\x1f\x8b\x08\x04\0\0\0\0\0\xff\x06\0BC\x02\0" + struct.pack("<H", len(deflated) + 25)
+    deflated = isal_zlib.compress(piece, 1, wbits=-15)
+    header = BGZF_END[:16] + struct.pack("<H", len(deflated) + 25)
     return header + deflated + struct.pack("<II", isal_zlib.crc32(piece), len(piece))

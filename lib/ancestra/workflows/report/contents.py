@@ -12,7 +12,6 @@ from ancestra import plots
 from ancestra.core.effects import Effects
 from ancestra.core.errors import InputError, require_known
 from ancestra.formats.result_rows import read_record, result_chunks
-from ancestra.formats.results import format_p
 from ancestra.formats.sumstats.reading import one_trait
 from ancestra.meta import METHODS, m_values
 from ancestra.population import Dendrogram
@@ -159,6 +158,14 @@ def _place(row: Mapping[str, Any]) -> str:
 
 
 def _short_p(log10_p: float) -> str:
+    """
+    >>> [_short_p(x) for x in (-1.5, -611.5, -400.0001)]
+    ['0.032', '3.2e-612', '1.0e-400']
+    """
     if np.isnan(log10_p):
         return ""
-    return f"{10**log10_p:.2g}" if log10_p > -3 else format_p(log10_p, decimals=1)
+    if log10_p > -3:
+        return f"{10**log10_p:.2g}"
+    exponent, fraction = divmod(log10_p, 1)
+    mantissa, carry = f"{10**fraction:.1e}".split("e")
+    return f"{mantissa}e{int(exponent) + int(carry)}"
