@@ -62,6 +62,9 @@ def jobs(scale):
     yield shared("20,000 people", usual, api=partial(in_memory, usual, "saige"))
     yield shared("20,000 people", usual, "gmmat")
     yield shared("20,000 people, quantitative", usual, kind="q")
+    yield scan(
+        "quantitative, no kinship", usual, "saige", peer.plink("q"), kind="q", kinship="none"
+    )
     yield shared("500 people, BED", cohort(500, 1e6, suffix="bed"))
     yield shared("200,000 people, BED", cohort(200_000, 1e4, suffix="bed"))
     yield shared("dosages", cohort(20_000, 3e4, dosages=True))

@@ -2,6 +2,8 @@ import pytest
 
 from ancestra.core.errors import InputError
 from ancestra.formats.genotypes import open_genotypes
+from ancestra.formats.genotypes.plink import BIM, SITE
+from ancestra.formats.genotypes.plink_text import read_columns
 from tests.stress.damage import bgzf_blocks
 
 PART = "#CHROM POS ID REF ALT QUAL FILTER INFO FORMAT {}\n{} 5 . A G . . . GT 0|0 1|1\n"
@@ -24,6 +26,12 @@ def test_a_space_in_a_name_does_not_shift_the_alleles_of_a_bim(tmp_path):
     (tmp_path / "x.bim").write_text("1\tmy SNP\t0\t500\tA\tG\n")
     with pytest.raises(InputError, match="a row of over 6 cells"):
         next(open_genotypes(tmp_path / "x.bed").chunks())
+
+
+def test_nor_those_of_a_pvar(tmp_path):
+    (tmp_path / "x.pvar").write_text("#CHROM\tPOS\tID\tREF\tALT\n1\t500\tmy SNP\tA\tG\n")
+    with pytest.raises(InputError, match="line 2: it is a row of over 5 cells"):
+        next(read_columns(tmp_path / "x.pvar", BIM, SITE))
 
 
 def test_a_vcf_of_bgzips_that_is_cut_between_lines_and_blocks_is_refused(tmp_path):

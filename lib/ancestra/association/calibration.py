@@ -68,7 +68,8 @@ def calibrate(
     plain = estimates.last(n_tested)
     result = Calibrated.normal(plain)
     far = np.abs(plain.z) > NORMAL_UP_TO
-    tangled = (result.joint > NORMAL_UP_TO**2) & (_largest_correlation(plain) > CORRELATED)
+    tangled = result.joint > NORMAL_UP_TO**2
+    tangled[tangled] = _largest_correlation(plain.of_tests(tangled)) > CORRELATED
     rows = np.flatnonzero((result.log10_p <= FIRTH_BELOW).any(axis=1) | tangled)
     if not len(rows):
         return result

@@ -83,11 +83,14 @@ class Results:
 
     def note_column(self) -> np.ndarray:
         """Each variant's notes joined by semicolons, or None."""
-        names, flags = np.array(list(self.notes)), np.array(list(self.notes.values())).T
+        names, flags = np.array(list(self.notes)), np.array(list(self.notes.values()))
+        column, noted = np.full(flags.shape[1], None), np.flatnonzero(flags.any(axis=0))
+        flags = flags.T[noted]
         packed = np.packbits(flags, axis=1)
         keys = np.ascontiguousarray(packed).view(f"V{packed.shape[1]}")[:, 0]
         _, first, kind = np.unique(keys, return_index=True, return_inverse=True)
-        return np.array([";".join(names[flags[row]]) or None for row in first], object)[kind]
+        column[noted] = np.array([";".join(names[flags[row]]) for row in first], object)[kind]
+        return column
 
 
 def _reported(estimates: Estimates) -> Floats:
