@@ -149,7 +149,7 @@ cdef inline bint holds(const Series* others, const double* beta) noexcept nogil:
 
 cdef inline double moved(const Series* others, const double* beta) noexcept nogil:
     """The weighted sum of the squared changes in their log odds."""
-    cdef const double* a = others.information
+    cdef const double* a = &others.information[0]
     return a[0] * beta[0] ** 2 + 2 * a[1] * beta[0] * beta[1] + a[3] * beta[1] ** 2
 
 
@@ -210,7 +210,7 @@ cdef inline void add_others(
     """Firth's penalty and the third order are small, and take the others as all alike."""
     if others == NULL:
         return
-    cdef const double* own = others.information
+    cdef const double* own = &others.information[0]
     cdef double small = others.skew * (1 - moved(others, beta)) / own[0]  # their leverage is near 1
     cdef Py_ssize_t a
     for a in range(2):
