@@ -83,20 +83,35 @@ def test_saiges_saddlepoint_and_firth_effect(seed):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_in_a_large_cohort_going_through_only_the_carriers_changes_no_effect(seed):
-    rng, n = np.random.default_rng(seed), 4000
+    rng, n = np.random.default_rng(seed), 6000
     x = rng.normal(size=(2, n))
     frequencies = np.geomspace(0.002, 0.4, 30)[:, None] * special.expit(x[0]) * 2
     counts = rng.binomial(2, frequencies)
     effects = 3 / np.sqrt(0.15 * counts.sum(axis=1)) * rng.choice([-0.5, 1], 30)
     y = 1.0 * (rng.random(n) < special.expit(effects @ counts + 0.5 * x[1] - 2))
     model = fit_null_model(y, {"a": x[0], "b": x[1]})
-    design, weights = np.column_stack([np.ones(n), *x]), model.weights
+    design = np.column_stack([np.ones(n), *x])
     result = associate(model, counts).query("p_value < 0.05")
     assert len(result) > 8
     for g, beta in zip(counts[result.index], result.beta, strict=True):
-        free = g - design @ np.linalg.solve(design.T * weights @ design, design.T * weights @ g)
+        free = slow.residualised(g, design, model.weights)
         firth = slow.logistic(y, np.column_stack([np.ones(n), free]), model.fixed, firth=True)
         assert beta == pytest.approx(firth[0][1], rel=1e-3)
+
+
+@pytest.mark.parametrize(("n_in_stratum", "n_carriers"), [(100, 20), (100, 8), (3000, 40)])
+def test_nor_where_a_covariate_marks_the_few_among_whom_the_allele_is_found(
+    n_in_stratum, n_carriers
+):
+    i = np.arange(20_000)
+    site, g = 1.0 * (i < n_in_stratum), 1 * (i < n_carriers)
+    y = 1.0 * np.where(g, i > 1, (i % 4 == 0) | (i % 2 == 0) & (site == 0))
+    model, design = fit_null_model(y, {"site": site}), np.column_stack([1 + 0 * i, site])
+    free = slow.residualised(g, design, model.weights)
+    firth = slow.logistic(y, np.column_stack([1 + 0 * i, free]), model.fixed, firth=True)
+    (row,) = associate(model, [g]).itertuples()
+    assert row.p_value < 0.05
+    assert row.beta == pytest.approx(firth[0][1], rel=1e-3)
 
 
 def test_variance_ratios_are_means_within_each_class_of_allele_count():

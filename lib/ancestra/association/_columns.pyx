@@ -119,6 +119,7 @@ def information(
                     columns.rows, 0, size, n, &work[0, 0], &work[1, 0], &matrix[test, 0, 0],
                     &score[test, 0],
                 )
+            # Even then the terms come from the carriers, so that a test's place changes no digit.
             if not columns.load_carriers(test):
                 if not known:
                     continue

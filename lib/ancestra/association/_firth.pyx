@@ -18,15 +18,16 @@ cdef enum:
 
 cdef double SIZEABLE = 0.1  # for a term that is freed of the covariates
 cdef double LAST_STEP = 4e-3  # which leaves an error of well under 1e-3
-# So does a series for the people who are not carriers, if their log odds move by less than
-# SLIGHT, as a root mean square, and their variances add up to MANY.
-cdef double SLIGHT = 0.03, MANY = 200
+# A series stands in for the people who are not carriers, if their variances add up to MANY and its
+# third order is below SLIGHT. That is about a thousandth of chi-square at p = 0.05.
+cdef double SLIGHT = 0.005, MANY = 500
 
 
 cdef struct Series:  # a log likelihood in an intercept and one term, around 0
     double scores[2]
     double information[4]
     double skew  # the weighted mean of 1/2 - mu
+    double largest  # a bound on the size of anyone's term
 
 
 def firth(
@@ -56,7 +57,7 @@ cdef class Fits:
     cdef Solver solver
     cdef Py_ssize_t n_tested
     cdef const double[::1] trait, offset
-    cdef double[::1] eta, scores
+    cdef double[::1] eta, scores, largest  # of each covariate
     cdef double[:, ::1] few, information  # that and the scores are the covariates', at the offset
     cdef double skew
     cdef uintptr_t[::1] pointers
@@ -73,12 +74,14 @@ cdef class Fits:
         for a in range(1, size + n_tested):
             self.rows[a] = &columns.terms[a - 1, 0] if a < size else &self.few[a - size, 0]
         self.information, self.scores = np.zeros((p, p)), np.zeros(p)
+        self.largest = np.zeros(p)
         if columns.n_tests and columns.index.shape[1] == 1:
             columns.load(0)
             self.solver.sums(
                 columns.rows, p, n, &self.trait[0], &self.offset[0], &self.information[0, 0],
                 &self.scores[0],
             )
+            self.largest = np.maximum(np.max(columns.design, 1), -np.min(columns.design, 1))
             weights, residuals, _ = np.asarray(self.solver.work)[:, :n]
             self.skew = weights @ (0.5 - np.asarray(trait) + residuals) / weights.sum()
 
@@ -108,7 +111,9 @@ cdef class Fits:
         cdef Py_ssize_t a, p = self.columns.n_covariates
         cdef double mixed = vector_dot(slopes, &self.information[0, 0], p), own = 0
         cdef Series total
+        total.largest = 0
         for a in range(p):
+            total.largest += fabs(slopes[a]) * self.largest[a]
             own += slopes[a] * vector_dot(slopes, &self.information[a, 0], p)
         total.scores[:] = [self.scores[0], vector_dot(slopes, &self.scores[0], p)]
         total.information[:] = [self.information[0, 0], mixed, mixed, own]
@@ -120,8 +125,7 @@ cdef class Fits:
         self.columns.load(test)
         for a in range(self.columns.n_terms):
             combine(self.columns.rows, slopes + a * p, p, n, &self.columns.terms[a, 0])
-        if beta[0] == 0:  # else the carriers' fit has given a start
-            self.start_from_few(beta)
+        self.start_from_few(beta)
         memcpy(&self.eta[0], &self.offset[0], 8 * n)
         return self.solver.fit(
             self.rows, self.columns.n_terms + 1, n, &self.trait[0], &self.eta[0], beta, NULL
@@ -144,13 +148,10 @@ cdef class Fits:
 
 
 cdef inline bint holds(const Series* others, const double* beta) noexcept nogil:
-    return others.information[0] > MANY and moved(others, beta) < SLIGHT**2 * others.information[0]
-
-
-cdef inline double moved(const Series* others, const double* beta) noexcept nogil:
-    """The weighted sum of the squared changes in their log odds."""
+    """With d each one's change in log odds, the sum of w |d|^3 is at most max |d| times that of w d^2."""
     cdef const double* a = &others.information[0]
-    return a[0] * beta[0] ** 2 + 2 * a[1] * beta[0] * beta[1] + a[3] * beta[1] ** 2
+    cdef double squares = a[0] * beta[0] ** 2 + 2 * a[1] * beta[0] * beta[1] + a[3] * beta[1] ** 2
+    return a[0] > MANY and (fabs(beta[0]) + fabs(beta[1]) * others.largest) * squares < SLIGHT
 
 
 cdef class Solver:
@@ -207,14 +208,14 @@ cdef class Solver:
 cdef inline void add_others(
     const Series* others, const double* beta, double* information, double* scores
 ) noexcept nogil:
-    """Firth's penalty and the third order are small, and take the others as all alike."""
+    """They share the intercept's leverage of 1, to which Firth's penalty gives the ``skew``."""
     if others == NULL:
         return
     cdef const double* own = &others.information[0]
-    cdef double small = others.skew * (1 - moved(others, beta)) / own[0]  # their leverage is near 1
     cdef Py_ssize_t a
     for a in range(2):
-        scores[a] += others.scores[a] + own[a] * (small - beta[0]) - own[2 + a] * beta[1]
+        scores[a] += others.scores[a] - own[a] * beta[0] - own[2 + a] * beta[1]
+        scores[a] += others.skew * own[a] / own[0]
     for a in range(4):
         information[a] += own[a]
 

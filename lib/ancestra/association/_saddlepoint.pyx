@@ -50,18 +50,20 @@ def saddlepoints(
     cdef double[:, ::1] work = aligned_empty(4, (n + 7) // 8 * 8)
     cdef double[:, ::1] expected = np.dot(means, np.transpose(columns.design))
     cdef double origin[ORDER + 1]
+    cdef bint is_settled  # that the score is within reach, without going through everyone
     cdef Score score
     score.g, score.picked, score.first = &work[0, 0], &work[1, 0], &work[2, 0]
     score.second, score.ones = &work[3, 0], &columns.design[0, 0]
     with nogil:
         for test in range(columns.n_tests):
-            score.reach[0] = 0
-            if small < 0 and columns.load_carriers(test):
+            is_settled = small < 0 and columns.load_carriers(test)
+            if is_settled:
                 of_carriers(
                     &score, columns, &coefficients[test, 0], &means[fit[test], 0],
                     &expected[fit[test], 0],
                 )
-            if not (scores[test] < score.reach[0] and scores[test] < score.reach[1]):
+                is_settled = scores[test] < min(score.reach[0], score.reach[1])
+            if not is_settled:
                 columns.load(test)
                 of_everyone(&score, columns, &coefficients[test, 0], &means[fit[test], 0], small)
             higher_cumulants(score.g, score.mu, score.n, origin)
@@ -79,16 +81,16 @@ def saddlepoints(
 cdef void of_everyone(
     Score* score, Columns columns, const double* coefficients, const double* mu, double small
 ) noexcept nogil:
-    cdef Py_ssize_t i, n = columns.n_people
-    cdef const double** judged = <const double**> &score.g
+    cdef Py_ssize_t i, n_beyond, n = columns.n_people
+    cdef const double** last = columns.rows + columns.size - 1
     memset(score.g, 0, 8 * n)
     combine(columns.rows, coefficients, columns.size, n, score.g)
     score.n, score.mu = n, mu
     extremes(score)
-    n = columns.beyond(judged if small >= 0 else columns.rows + columns.size - 1, 1, max(small, 0))
-    if 2 * n <= score.n:
-        score.n, score.mu = n, score.picked
-        for i in range(n):
+    n_beyond = columns.beyond(<const double**> &score.g if small >= 0 else last, 1, max(small, 0))
+    if 2 * n_beyond <= n:
+        score.n, score.mu = n_beyond, score.picked
+        for i in range(n_beyond):
             score.g[i], score.picked[i] = score.g[columns.found[i]], mu[columns.found[i]]
 
 

@@ -177,6 +177,8 @@ def _blocks(
         return lambda rows: _checked_dosages(given[rows]), shape[0]
     if not isinstance(given, Genotypes) or tracts.codes.shape[1] != n_people:
         raise InputError(f"local ancestry needs Genotypes and Tracts, both of {n_people} people")
+    if len(tracts.ancestries) < 2:
+        raise InputError("local ancestry needs two or more ancestries; with one, leave it out")
     return lambda rows: Windowed.within(given[rows], tracts), shape[0]
 
 

@@ -66,7 +66,8 @@ class Scorer:
         self._table = Table([residual / model.dispersion, cases, *projected])
         self._columns = np.arange(self._table.width)
         self._inverse_key = None if covariance else model.weights.tobytes()
-        self._weights_over_first = factor[0, 0]  # among independent people, of the projected rows
+        # Among independent people, the intercept's projected row is the weights over this.
+        self._root_weight = None if covariance else factor[0, 0]
         inverse = covariance.family_inverse if covariance else sparse.diags_array(model.weights)
         self._diagonal = np.array(inverse.diagonal())
         relatives = sparse.csr_array(inverse - sparse.diags_array(self._diagonal))
@@ -100,10 +101,10 @@ class Scorer:
         own = alleles.columns
         windows = alleles.window_columns[:, : None if with_ancestry else 0]
         index = np.hstack([windows[alleles.window], own])
-        pooled = _once(alleles, self._table, lambda: alleles.carriers.times(self._table))
-        sums = pooled[0].take(self._columns, axis=1)[index]
-        if self._inverse_key and index.shape[1] == 1:
-            products = self._weights_over_first * pooled[1][index, self._columns[2], None]
+        pooled, squares = _once(alleles, self._table, lambda: alleles.carriers.times(self._table))
+        sums = pooled.take(self._columns, axis=1)[index]
+        if self._root_weight and index.shape[1] == 1:
+            products = self._root_weight * squares[index, self._columns[2], None]
         else:
             products = _once(alleles, self._inverse_key, lambda: self._products(alleles, index))
         covariance = products - np.einsum("tap,tbp->tab", sums[..., 2:], sums[..., 2:])

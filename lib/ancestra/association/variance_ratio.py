@@ -44,7 +44,7 @@ def variance_ratios(model: NullModel, markers: np.ndarray | None) -> VarianceRat
     alleles = whole_alleles(markers[np.concatenate(usable)])
     plain, mixed = Scorer(model)(alleles), Scorer(model, covariance)(alleles)
     # A marker that is also a covariate has no variance left.
-    varies = plain.covariance[:, 0] > 1000 * plain.floor  # which is a millionth of its own
+    varies = plain.covariance[:, 0] > 1000 * plain.floor  # well clear of the noise
     ratios = (mixed.covariance[:, 0] / np.where(varies, plain.covariance[:, 0], np.nan))[:, 0]
     parts = [ratios[: len(usable[0])], ratios[len(ratios) - len(usable[-1]) :]]
     return VarianceRatios._make(float(np.nanmean(x)) if np.isfinite(x).any() else 1 for x in parts)

@@ -54,6 +54,7 @@ class ResultFile:
         series, logarithms = {}, []
         for name, values in columns.items():
             if plain := plain_p_name(name):
+                values = np.asarray(values, float)
                 series[plain] = _series(10.0**values if self.is_parquet else values)
                 logarithms.append(plain)
             if self.is_parquet or not plain:

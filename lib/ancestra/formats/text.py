@@ -62,7 +62,10 @@ def require_whole(path: Path) -> Path:
         start = stream.read(14)
         stream.seek(max(stream.seek(0, os.SEEK_END) - len(BGZF_END), 0))
         if start[:4] + start[12:] == BGZF_END[:4] + b"BC" and stream.read() != BGZF_END:
-            raise InputError(f"{path} is cut short: it lacks BGZF's closing block; copy it again")
+            raise InputError(
+                f"{path} seems cut short: it lacks bgzip's closing block. Copy it again, or if it "
+                "is whole, compress it again"
+            )
     return path
 
 

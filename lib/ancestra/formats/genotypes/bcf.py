@@ -146,7 +146,7 @@ class _Values:
     def text(self) -> str:
         kind, size = self._descriptor()
         text = self._take(size).rstrip(b"\0").decode()
-        _require(kind == TEXT and text.isprintable())
+        _require(kind == TEXT and min(text, default=" ") >= " ")
         return text or "."
 
     def integer(self) -> int:

@@ -1,7 +1,7 @@
 """The lists of variants and people beside PLINK's genotypes."""
 
-import re
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -21,12 +21,12 @@ def read_columns(
 
     POS is numbers. A line above the rows that starts with one # names the columns.
     """
-    names, n_read, wanted = default, 0, wanted or needed
+    names, n_read, has_rows, wanted = default, 0, False, wanted or needed
     with open_text(path) as stream:
         while text := stream.read(BLOCK):
             text += stream.readline().removesuffix("\n") + "\n"
-            for header in re.findall(r"(?m)^#(?!#)(.*)", re.match(r"(?:#.*\n|\s*\n)*", text)[0]):  # type: ignore[index]
-                names = header.upper().split()
+            if not has_rows:
+                names = _header(text) or names
             places = {name: names.index(name) if name in names else ABSENT for name in needed}
             position = places.get("POS", -1)
             columns, rows, widths, positions = split_lines(
@@ -42,7 +42,14 @@ def read_columns(
                 for row in rows[flags][:1]:
                     raise InputError(f"{path}, line {n_read + row + 1}: {problem}")
             if len(rows):
+                has_rows = True
                 yield [
                     positions if x == "POS" else own for x, own in zip(wanted, columns, strict=True)
                 ]
             n_read += text.count("\n")
+
+
+def _header(text: str) -> list[str]:
+    above = takewhile(lambda line: line[:1] == "#" or not line.strip(), text.split("\n"))
+    headers = [line for line in above if line[:1] == "#" and line[:2] != "##"]
+    return headers[-1][1:].upper().split() if headers else []
