@@ -62,8 +62,9 @@ def gmmat_fit(*_):
     return Cost(*map(float, subprocess.check_output(["Rscript", "fit.R"]).split()[-3:]))
 
 
-def sparse_kinship(calls):
-    return adjusted_kinship(calls, principal_components(calls).ancestry_axes)
+def sparse_kinship(calls, threads):
+    axes = principal_components(calls, threads=threads).ancestry_axes
+    return adjusted_kinship(calls, axes, threads=threads)
 
 
 def structure(name, cohort, make, function, theirs=None, operations=0):
@@ -72,7 +73,7 @@ def structure(name, cohort, make, function, theirs=None, operations=0):
 
     def api():
         chunks = open_genotypes(cohort.genotypes).counts()
-        return partial(function, Calls((counts for _, counts in chunks), min_maf=0.01))
+        return partial(function, Calls((counts for _, counts in chunks), min_maf=0.01), threads=1)
 
     command = f"structure --genotypes {cohort.genotypes} --make {make} --out out"
     peers = (Peer("PLINK 2", "plink2", plink, True),) if theirs else ()
@@ -95,12 +96,13 @@ def jobs(scale):
         return max(round(n * scale), 200)
 
     cohort, gmmat = Cohort(people(8000), 16_000), Peer("GMMAT", "Rscript", gmmat_fit)
-    # Three in five variants pass the filter, and single precision is twice as fast as double.
-    products = cohort.people**2 * 0.6 * cohort.variants / 2
+    # Three in five variants pass the filter, one addition serves five of them, and single
+    # precision is twice as fast as double.
+    products = cohort.people**2 * 0.6 * cohort.variants / 5 / 2
     king = "--make-king-table --king-table-filter 0.0884"
     matrix = "--make-rel triangle bin4"
     yield structure("relationship matrix", cohort, "rel", relationship_matrix, matrix, products)
-    yield structure("KING pairs", cohort, "king", partial(king_pairs, threads=1), king)
+    yield structure("KING pairs", cohort, "king", king_pairs, king)
     yield structure("10 components", cohort, "pcs", principal_components, "--pca approx 10")
     yield structure("sparse kinship", cohort, "sparse", sparse_kinship, operations=products)
     yield scan("null fit, sparse", Cohort(people(50_000), 100), "gmmat", gmmat)

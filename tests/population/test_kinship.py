@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from ancestra.core import arrays
 from ancestra.core.genotypes import Calls
 from ancestra.formats.genotypes import open_genotypes
-from ancestra.population import components, kinship
+from ancestra.population import components, kinship, patterns
 from ancestra.simulation import Admixture, background_founders
 from tests.helpers import FIXTURES
 from tests.reference import population as slow
@@ -106,3 +106,31 @@ def test_the_routes_for_large_cohorts_agree_with_the_exact_ones(admixed, monkeyp
     assert (components.principal_components(calls, 2).vectors * exact.vectors).sum(
         axis=0
     ).min() > 0.999
+
+
+@pytest.mark.parametrize("missing", [0, 0.1])
+def test_adjusted_kinship_across_chunks_and_strips(missing, monkeypatch):
+    monkeypatch.setattr(patterns, "CHUNK", 150)
+    rng = np.random.default_rng(0)
+    axes = rng.uniform(0.1, 0.9, (300, 2))
+    counts = rng.binomial(2, rng.dirichlet([1, 1], 400) @ axes.T)
+    counts[:200, 1::2] = counts[:200, ::2]
+    counts[rng.random(counts.shape) < missing] = -1
+    pairs, expected = kinship.adjusted_kinship(Calls(counts), axes), slow.adjusted(counts, axes)
+    assert len(pairs.value) >= 150
+    assert np.array_equal(pairs[:2], np.nonzero(np.tril(expected >= pairs.cutoff, -1)))
+    assert_allclose(pairs.value, expected[pairs[:2]], atol=1e-6)
+    assert_allclose(
+        kinship.relationship_matrix(Calls(counts)), slow.relationship(counts), atol=1e-12
+    )
+
+
+def test_threads_change_nothing(admixed, monkeypatch):
+    monkeypatch.setattr(components, "DOUBLE_PRECISION_PEOPLE", 0)
+
+    def results(threads):
+        found = components.principal_components(admixed[0], threads=threads)
+        pairs = kinship.adjusted_kinship(admixed[0], found.ancestry_axes, threads=threads)
+        return *found, *pairs, kinship.relationship_matrix(admixed[0], threads=threads)
+
+    assert all(map(np.array_equal, results(1), results(2)))

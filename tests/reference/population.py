@@ -76,3 +76,12 @@ def diplotype_chance(counts, first, second):
         alike = ((a == b) & (counts == 1)).sum()
         total += 0.005 ** (sum(off) + alike) * (max(off) <= 1 and alike <= 2)
     return total / (len(first) * len(second))
+
+
+def adjusted(counts, axes):
+    """Correlations after each variant is regressed on the axes, with missing calls at its mean."""
+    called, design = counts >= 0, np.column_stack([np.ones(len(axes)), axes])
+    filled = np.where(called, counts, counts.mean(axis=1, where=called, keepdims=True))
+    residuals = (filled - (design @ np.linalg.lstsq(design, filled.T)[0]).T) * called
+    sizes = np.sqrt((residuals**2).sum(axis=0) * called.mean(axis=0))
+    return residuals.T @ residuals / np.outer(sizes, sizes)

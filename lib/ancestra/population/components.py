@@ -4,11 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg
+from threadpoolctl import threadpool_limits
 
 from ancestra.core.arrays import DOUBLE_PRECISION_PEOPLE, Floats
 from ancestra.core.errors import InputError
 from ancestra.core.genotypes import Calls
+from ancestra.core.workers import map_in_order
 from ancestra.population.kinship import relationship_matrix, standardised
+from ancestra.population.patterns import Patterns, in_patterns
 
 MAX_COMPONENTS = 100
 KRYLOV_STEPS = 8
@@ -26,7 +29,11 @@ class Components(NamedTuple):
 
 
 def principal_components(
-    calls: Calls, n_components: int = 10, *, matrix: Floats | None = None
+    calls: Calls,
+    n_components: int = 10,
+    *,
+    matrix: Floats | None = None,
+    threads: int | None = None,
 ) -> Components:
     """The leading eigenvectors of the relationship matrix, as PLINK 2's ``--pca`` gives them.
 
@@ -40,10 +47,11 @@ def principal_components(
         raise InputError(f"choose 1 to {MAX_COMPONENTS} principal components; got {n_components}")
     wanted = min(n_components, n)
     if n <= DOUBLE_PRECISION_PEOPLE:
-        matrix = relationship_matrix(calls) if matrix is None else matrix
+        matrix = relationship_matrix(calls, threads=threads) if matrix is None else matrix
         values, vectors = linalg.eigh(matrix, subset_by_index=[n - wanted, n - 1])
     else:
-        values, vectors = _krylov(calls, wanted)
+        with threadpool_limits(1):  # the chunks have the threads
+            values, vectors = _krylov(calls, wanted, threads)
     values, vectors = values[::-1], vectors[:, ::-1]
     vectors = vectors * np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(wanted)])
     noise = (1 + np.sqrt(n / calls.n_variants)) ** 2  # Marchenko and Pastur's upper edge
@@ -53,19 +61,21 @@ def principal_components(
 
 def genome_wide(calls: Calls, axes: Floats, chromosomes: np.ndarray) -> Floats:
     """The axes of which no chromosome makes up half. The others may be one region's LD."""
-    code = standardised(calls, np.float32)
-    loadings = np.vstack([code(calls.block(rows), rows) @ axes for rows in calls.chunks()]) ** 2
+    code = standardised(calls)
+    loadings = np.vstack([chunk.by_variant(code, axes) for chunk in in_patterns(calls, 1)]) ** 2
     parts = np.array([loadings[chromosomes == name].sum(axis=0) for name in np.unique(chromosomes)])
     return axes[:, parts.max(axis=0) < parts.sum(axis=0) / 2]
 
 
-def _krylov(calls: Calls, wanted: int) -> tuple[Floats, Floats]:
-    code = standardised(calls, np.float32)
+def _krylov(calls: Calls, wanted: int, threads: int | None) -> tuple[Floats, Floats]:
+    code, chunks = standardised(calls), in_patterns(calls, threads)
 
     def apply(vectors: Floats) -> Floats:
-        blocks = (code(calls.block(rows), rows) for rows in calls.chunks())
-        single = vectors.astype(np.float32)
-        return np.asarray(sum(z.T @ (z @ single) for z in blocks), float) / calls.n_variants
+        def part(chunk: Patterns) -> Floats:
+            chunk.by_person(code, chunk.by_variant(code, vectors), image := np.zeros(vectors.shape))
+            return image
+
+        return np.asarray(sum(map_in_order(part, chunks, threads))) / calls.n_variants
 
     block = np.random.RandomState(0).standard_normal((calls.n_people, wanted + 10))
     basis = images = np.empty((calls.n_people, 0))

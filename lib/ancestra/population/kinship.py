@@ -1,21 +1,30 @@
 """Relationship between people: PLINK's matrix, KING, and a sparse one adjusted for ancestry."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse, special
+from threadpoolctl import threadpool_limits
 
-from ancestra.core.arrays import Booleans, Floats, Integers, aligned_empty, matrix_type
+from ancestra.core.arrays import (
+    Booleans,
+    Floats,
+    Index,
+    Integers,
+    Singles,
+    aligned_empty,
+    matrix_type,
+)
 from ancestra.core.errors import InputError
 from ancestra.core.genotypes import Calls
 from ancestra.core.workers import map_in_order
 from ancestra.population import _king
+from ancestra.population.patterns import Coding, Patterns, in_patterns
 
-STRIP_CELLS, MOST_STRIP_ROWS = 80_000_000, 2048
+STRIP_CELLS, MOST_STRIP_ROWS = 40_000_000, 256
 MAX_PAIRS_EACH = 500
 Strip = tuple[int, np.ndarray]  # its first row, and the matrix's rows up to their diagonal block
-Coding = Callable[[Integers, slice], np.ndarray]  # from a block of calls and its variants
 
 
 class Pairs(NamedTuple):
@@ -32,7 +41,7 @@ class Pairs(NamedTuple):
         return lower + lower.T + sparse.eye_array(n_people)
 
 
-def standardised(calls: Calls, dtype: type = np.float64) -> Coding:
+def standardised(calls: Calls, dtype: type = np.float64, *, scaled: bool = True) -> Coding:
     """(g - 2p) / sqrt(2p(1 - p)), and 0 for a missing call or a variant that does not vary."""
     p = calls.frequencies[:, None]
     centre: np.ndarray = (2 * p).astype(dtype)
@@ -40,36 +49,49 @@ def standardised(calls: Calls, dtype: type = np.float64) -> Coding:
 
     def code(block: Integers, variants: slice) -> np.ndarray:
         values = block - centre[variants]
-        values *= scale[variants].astype(dtype)
+        if scaled:
+            values *= scale[variants].astype(dtype)
         return values * (block >= 0) if calls.has_missing else values
 
     return code
 
 
-def relationship_strips(calls: Calls) -> Iterator[Strip]:
+def relationship_strips(calls: Calls, threads: int | None = None) -> Iterator[Strip]:
     """PLINK 2's ``--make-rel``: the mean product of standardised genotypes over shared calls."""
-    dtype = matrix_type(calls.n_people)
-    code = standardised(calls, dtype)
-    for start, stop in _strip_bounds(calls):
-        strip = _products(calls, code, start, stop)
-        shared = _products(calls, _called, start, stop) if calls.has_missing else calls.n_variants
-        strip /= np.maximum(shared, 1).astype(dtype)
-        yield start, strip
+    dtype, chunks = matrix_type(calls.n_people), in_patterns(calls, threads)
+    code, ones = standardised(calls, dtype), np.ones((calls.n_people, 1), dtype)
+
+    def strip(people: slice) -> Strip:
+        total = np.zeros((people.stop, people.stop - people.start), dtype)
+        shared = np.zeros_like(total) if calls.has_missing else np.array(calls.n_variants, dtype)
+        for chunk in chunks:
+            block = calls.block(chunk.variants, people.start, people.stop)
+            chunk.by_person(code, code(block, chunk.variants), total)
+            if calls.has_missing:  # a person's calls, less those that the other one lacks
+                called = (block >= 0).astype(dtype)
+                shared += called.sum(axis=0)
+                chunk.missing_by_person(np.full((len(block), 1), -1, dtype), ones, called, shared)
+        total /= np.maximum(shared, 1)
+        return people.start, np.ascontiguousarray(total.T)
+
+    return map_in_order(strip, _strip_rows(calls), threads)
 
 
-def relationship_matrix(calls: Calls) -> Floats:
+def relationship_matrix(calls: Calls, *, threads: int | None = None) -> Floats:
     """The whole matrix of PLINK 2's ``--make-rel``. Siblings are near 0.5.
 
     >>> relationship_matrix(Calls(np.array([[0, 1, 2]]))).round(6).tolist()
     [[2.0, 0.0, -2.0], [0.0, 0.0, 0.0], [-2.0, 0.0, 2.0]]
     """
-    return square(relationship_strips(calls), calls.n_people)
+    return square(relationship_strips(calls, threads), calls.n_people)
 
 
-def without_variants(matrix: Floats, calls: Calls, left_out: Booleans) -> Floats:
+def without_variants(
+    matrix: Floats, calls: Calls, left_out: Booleans, threads: int | None = None
+) -> Floats:
     """The relationship ``matrix`` of ``calls``, less the part that some of its variants make."""
     share = left_out.mean()
-    rest = relationship_matrix(calls.of_variants(left_out))
+    rest = relationship_matrix(calls.of_variants(left_out), threads=threads)
     rest *= -share
     rest += matrix
     rest /= 1 - share
@@ -105,7 +127,9 @@ def king_pairs(calls: Calls, cutoff: float = 0.0884, *, threads: int | None = No
     return _pairs(king_strips(calls, threads), cutoff, calls.n_people)
 
 
-def adjusted_kinship(calls: Calls, axes: Floats, cutoff: float = 0.125) -> Pairs:
+def adjusted_kinship(
+    calls: Calls, axes: Floats, cutoff: float = 0.125, *, threads: int | None = None
+) -> Pairs:
     """Relatives, by the correlation of their genotypes after ancestry is regressed out.
 
     The scale is that of the relationship matrix, with a diagonal of 1. With few variants, chance
@@ -117,39 +141,70 @@ def adjusted_kinship(calls: Calls, axes: Floats, cutoff: float = 0.125) -> Pairs
     axes
         The ancestry of each person, such as ``principal_components(calls).ancestry_axes``.
     """
-    n = calls.n_people
-    basis = np.linalg.qr(np.column_stack([np.ones(n), axes]))[0].astype(np.float32)
-    slopes, squares, n_called = np.empty((calls.n_variants, basis.shape[1]), np.float32), 0, 0
+    n, rows = calls.n_people, _strip_rows(calls)
+    with threadpool_limits(1):  # the strips have the threads
+        residuals = _Residuals(calls, axes, threads)
+        scale = np.concatenate([*map_in_order(residuals.scale, rows, threads)])
 
-    def residuals(block: Integers, variants: slice) -> np.ndarray:
-        values = block - slopes[variants] @ basis[: block.shape[1]].T
-        return values * (block >= 0) if calls.has_missing else values
+        def strip(people: slice) -> Strip:
+            total = residuals.products(people)
+            total *= scale[people]
+            total *= scale[: people.stop, None]
+            return people.start, np.ascontiguousarray(total.T)
 
-    for rows in calls.chunks():
-        block = calls.block(rows)
-        slopes[rows] = (
-            np.where(block < 0, np.float32(2 * calls.frequencies[rows, None]), block) @ basis
+        spread = np.unique(np.linspace(0, n - 1, min(n, 600)).astype(int))
+        sample = (
+            residuals.of(calls.block(variants).take(spread, 1), variants, spread) * scale[spread]
+            for variants in calls.chunks()
         )
-        squares += np.square(residuals(block, rows)).sum(axis=0, dtype=float)
-        n_called += (block >= 0).sum(axis=0)
-    # Two people share about the product of their call rates, which must not shrink their value.
-    variance = np.maximum(squares * np.divide(n_called, calls.n_variants), 1e-12)
-    scale = np.asarray(variance**-0.5, np.float32)
+        limit = _chance_limit(np.asarray(sum(x.T @ x for x in sample)), n)
+        return _pairs(map_in_order(strip, rows, threads), max(cutoff, limit), n)
 
-    def strips() -> Iterator[Strip]:
-        for start, stop in _strip_bounds(calls):
-            strip = _products(calls, residuals, start, stop)
-            strip *= scale[start:stop, None]
-            strip *= scale[:stop]
-            yield start, strip
 
-    spread = np.unique(np.linspace(0, n - 1, min(n, 600)).astype(int))
-    sample = (
-        residuals(calls.block(rows), rows)[:, spread] * scale[spread] for rows in calls.chunks()
-    )
-    return _pairs(
-        strips(), max(cutoff, _chance_limit(np.asarray(sum(x.T @ x for x in sample)), n)), n
-    )
+class _Residuals:
+    """R = Z - S B' at the calls, and 0 elsewhere.
+
+    Z has the centred calls, B is an orthonormal basis of ancestry, and S = Z B has the slopes.
+    """
+
+    def __init__(self, calls: Calls, axes: Floats, threads: int | None) -> None:
+        self._calls, self._chunks = calls, in_patterns(calls, threads)
+        self._code = standardised(calls, np.float32, scaled=False)
+        basis = np.linalg.qr(np.column_stack([np.ones(calls.n_people), axes]))[0]
+        code = standardised(calls, scaled=False)
+        slopes = map_in_order(lambda chunk: chunk.by_variant(code, basis), self._chunks, threads)
+        self._basis, self._slopes = basis.astype(np.float32), np.vstack([*slopes], dtype=np.float32)
+
+    def of(self, block: Integers, variants: slice, people: Index) -> Singles:
+        values = self._code(block, variants)
+        values -= self._slopes[variants] @ self._basis[people].T
+        return values * (block >= 0) if self._calls.has_missing else values
+
+    def scale(self, people: slice) -> Singles:
+        """What turns their products into correlations."""
+        squares = n_called = 0
+        for _, block, values in self._blocks(people):
+            squares += np.square(values).sum(axis=0, dtype=float)
+            n_called += (block >= 0).sum(axis=0, dtype=np.int32)
+        # Two people share about the product of their call rates, which must not shrink their value.
+        variance = np.maximum(squares * np.divide(n_called, self._calls.n_variants), 1e-12)
+        return np.asarray(variance**-0.5, np.float32)
+
+    def products(self, people: slice) -> Singles:
+        """The columns of R'R for these people, down to the last of them."""
+        total, fitted = np.zeros((people.stop, people.stop - people.start), np.float32), 0
+        for chunk, _, values in self._blocks(people):
+            slopes = self._slopes[chunk.variants]
+            chunk.by_person(self._code, values, total)
+            chunk.missing_by_person(slopes, self._basis, values, total)
+            fitted += slopes.T @ values
+        total -= self._basis[: people.stop] @ fitted
+        return total
+
+    def _blocks(self, people: slice) -> Iterator[tuple[Patterns, Integers, Singles]]:
+        for chunk in self._chunks:
+            block = self._calls.block(chunk.variants, people.start, people.stop)
+            yield chunk, block, self.of(block, chunk.variants, people)
 
 
 def _chance_limit(correlations: np.ndarray, n_people: int) -> float:
@@ -162,28 +217,10 @@ def _chance_limit(correlations: np.ndarray, n_people: int) -> float:
     return float(median + 1.1 * z * (upper - median))  # shared tracts make the tail a little heavy
 
 
-def _strip_bounds(calls: Calls) -> list[tuple[int, int]]:
+def _strip_rows(calls: Calls) -> list[slice]:
     n = calls.n_people
-    step = max(min(STRIP_CELLS // n, MOST_STRIP_ROWS), 64)
-    return [(start, min(start + step, n)) for start in range(0, n, step)]
-
-
-def _products(calls: Calls, code: Coding, start: int, stop: int) -> np.ndarray:
-    """Sums over variants, for people ``start`` to ``stop`` with everyone up to ``stop``."""
-    total = None
-    for variants in calls.chunks(40_000_000):
-        right = code(calls.block(variants, 0, stop), variants)
-        left = right[:, start:]
-        product = np.empty((stop - start, stop), right.dtype)
-        np.matmul(left.T, right[:, :start], out=product[:, :start])
-        product[:, start:] = left.T @ right[:, start:]  # symmetric, so BLAS does half of it
-        total = product if total is None else np.add(total, product, out=total)
-    assert total is not None
-    return total
-
-
-def _called(block: Integers, variants: slice) -> np.ndarray:
-    return (block >= 0).astype(np.float32)
+    step = max(min(STRIP_CELLS // n // 64 * 64, MOST_STRIP_ROWS), 64)
+    return [slice(start, min(start + step, n)) for start in range(0, n, step)]
 
 
 def square(strips: Iterator[Strip], n_people: int) -> Floats:

@@ -35,7 +35,7 @@ def relatedness(background: Haplotypes, threads: int | None, cache: Path | None)
     """Chapters that share a cohort find its matrices in the ``cache``."""
     source, n = _Background(background), background.n_people
     with threadpool_limits(threads):
-        arrays = stored(cache, source, source.arrays)
+        arrays = stored(cache, source, lambda: source.arrays(threads))
     matrix = arrays["matrix"]
     relatives = Pairs(arrays["first"], arrays["second"], arrays["value"], float(arrays["cutoff"]))
     cut = pairs_above(matrix, SAIGES_CUTOFF).matrix(n)
@@ -51,12 +51,12 @@ def relatedness(background: Haplotypes, threads: int | None, cache: Path | None)
 class _Background:
     haplotypes: Haplotypes
 
-    def arrays(self) -> Arrays:
+    def arrays(self, threads: int | None) -> Arrays:
         calls = Calls(self.haplotypes.counts_in_turn(), min_maf=MIN_MAF)
-        matrix = relationship_matrix(calls)
-        components = principal_components(calls, N_COMPONENTS, matrix=matrix)
+        matrix = relationship_matrix(calls, threads=threads)
+        components = principal_components(calls, N_COMPONENTS, matrix=matrix, threads=threads)
         some = calls.of_variants(slice(None, None, -(-calls.n_variants // KINSHIP_VARIANTS)))
-        relatives = adjusted_kinship(some, components.ancestry_axes)
+        relatives = adjusted_kinship(some, components.ancestry_axes, threads=threads)
         return {"components": components.vectors, "matrix": matrix} | {
             name: np.asarray(values) for name, values in relatives._asdict().items()
         }

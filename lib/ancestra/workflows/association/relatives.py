@@ -29,7 +29,7 @@ class Relatives:
     """A ``matrix`` in which the cohort has these ``rows``, and a ``record`` of how it was made.
 
     ``axes`` are the cohort's axes of ancestry, where those were taken out of the matrix. A dense
-    matrix keeps its ``calls`` and their ``chromosomes``.
+    matrix keeps its ``calls`` and their ``chromosomes``, and the ``threads`` to remake it with.
     """
 
     record: dict[str, Any]
@@ -38,6 +38,7 @@ class Relatives:
     axes: Floats | None = None
     calls: Calls | None = None
     chromosomes: np.ndarray = field(default_factory=lambda: np.array([], str))
+    threads: int | None = None
 
     @property
     def is_large(self) -> bool:
@@ -50,7 +51,9 @@ class Relatives:
 
     def without(self, chromosome: str) -> "Relatives":
         assert self.calls
-        matrix = without_variants(self.matrix, self.calls, self.chromosomes == chromosome)
+        matrix = without_variants(
+            self.matrix, self.calls, self.chromosomes == chromosome, self.threads
+        )
         return Relatives(self.record, matrix, self.rows)
 
     def among(self, people: Integers) -> Matrix:
@@ -70,7 +73,9 @@ def from_file(file: KinshipFile, cohort: Sequence[str]) -> Relatives:
     return Relatives({"kind": "sparse file" if file.is_sparse else "dense file"}, matrix)
 
 
-def adjusted_sparse(source: GenotypeFile, cohort: Sequence[str]) -> Relatives:
+def adjusted_sparse(
+    source: GenotypeFile, cohort: Sequence[str], threads: int | None = None
+) -> Relatives:
     """Relatives after ancestry is regressed out, from a random sample of the common variants."""
     sample = Sample(SPARSE_VARIANTS)
     for variants, counts in source.counts(cohort, where=sample.wants):
@@ -84,8 +89,8 @@ def adjusted_sparse(source: GenotypeFile, cohort: Sequence[str]) -> Relatives:
         return Relatives(record | {"kind": "too few variants"})
     calls = Calls(sample.rows(len(cohort)))
     del sample
-    axes = principal_components(calls).ancestry_axes
-    pairs = adjusted_kinship(calls, axes)
+    axes = principal_components(calls, threads=threads).ancestry_axes
+    pairs = adjusted_kinship(calls, axes, threads=threads)
     record |= {
         "chromosomes": len(set(chromosomes)),
         "pairs": len(pairs.value),
@@ -94,7 +99,9 @@ def adjusted_sparse(source: GenotypeFile, cohort: Sequence[str]) -> Relatives:
     return Relatives(record, pairs.matrix(len(cohort)), axes=genome_wide(calls, axes, chromosomes))
 
 
-def dense(source: GenotypeFile, everyone: Sequence[str], cohort: Sequence[str]) -> Relatives:
+def dense(
+    source: GenotypeFile, everyone: Sequence[str], cohort: Sequence[str], threads: int | None = None
+) -> Relatives:
     """PLINK 2's ``--maf 0.01 --make-rel``, among ``everyone``."""
     check_dense(len(everyone))
     names = []
@@ -107,7 +114,8 @@ def dense(source: GenotypeFile, everyone: Sequence[str], cohort: Sequence[str]) 
     calls = Calls(counts(), min_maf=MIN_MAF)
     chromosomes, rows = np.hstack(names)[calls.kept], sample_columns(source.path, everyone, cohort)
     record = {"kind": "dense", "variants": calls.n_variants, "chromosomes": len(set(chromosomes))}
-    return Relatives(record, relationship_matrix(calls), rows, None, calls, chromosomes)
+    matrix = relationship_matrix(calls, threads=threads)
+    return Relatives(record, matrix, rows, None, calls, chromosomes, threads)
 
 
 def check_auto(n_people: int) -> None:

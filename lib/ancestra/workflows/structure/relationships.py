@@ -38,7 +38,7 @@ def write_relationships(
     names = np.array(samples, dtype=object)
     with progress("Finding structure", len(set(request.make) - {"ancestry"})) as advance:
         if "rel" in request.make:
-            write_triangle(named(".rel.bin"), samples, kinship.relationship_strips(calls))
+            write_triangle(named(".rel.bin"), samples, kinship.relationship_strips(calls, threads))
             advance(1)
         if "king" in request.make:
             pairs = kinship.king_pairs(calls, request.king_cutoff, threads=threads)
@@ -48,7 +48,7 @@ def write_relationships(
             advance(1)
         if {"pcs", "sparse"} & set(request.make):
             components = principal_components(
-                calls, max(request.pcs, 10 * ("sparse" in request.make))
+                calls, max(request.pcs, 10 * ("sparse" in request.make)), threads=threads
             )
         if "pcs" in request.make:
             vectors = {f"PC{i}": v for i, v in enumerate(components.vectors.T[: request.pcs], 1)}
@@ -56,7 +56,9 @@ def write_relationships(
             record["eigenvalues"] = components.values[: request.pcs].tolist()
             advance(1)
         if "sparse" in request.make:
-            pairs = kinship.adjusted_kinship(calls, components.ancestry_axes, request.sparse_cutoff)
+            pairs = kinship.adjusted_kinship(
+                calls, components.ancestry_axes, request.sparse_cutoff, threads=threads
+            )
             write_sparse(named(".sparse.mtx"), samples, *pairs[:3])
             axes = components.ancestry_axes.shape[1]
             record["sparse"] = {
