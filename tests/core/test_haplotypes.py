@@ -15,6 +15,8 @@ def test_packing_and_selecting(n_people, n_variants, seed):
     packed, columns = Haplotypes.pack(alleles), rng.integers(0, n_variants, 70)
     assert_array_equal(packed.alleles(), alleles)
     assert_array_equal(packed.at_variants(columns).alleles(), alleles[:, columns])
+    run = slice(*sorted(columns[:2]))
+    assert_array_equal(packed.at_variants(run).words, Haplotypes.pack(alleles[:, run]).words)
     assert_array_equal(packed.of_people([n_people - 1]).alleles(), alleles[-2:])
 
 

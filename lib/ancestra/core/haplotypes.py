@@ -80,9 +80,17 @@ class Haplotypes:
     def at_variants(self, variants: Index) -> "Haplotypes":
         columns = np.arange(self.n_variants)[variants]
         shift, rows = (columns % 8).astype(np.uint8), self.words.view(np.uint8)
+        is_run = len(columns) and (np.diff(columns) == 1).all()
+
+        def alleles(part: np.ndarray) -> Integers:
+            if not is_run:
+                return part.take(columns // 8, 1) >> shift & 1
+            whole = part[:, columns[0] // 8 : columns[-1] // 8 + 1]
+            return np.unpackbits(whole, 1, bitorder="little")[:, shift[0] :][:, : len(columns)]
+
         step = 2 * (1 + 10_000_000 // max(len(columns), 1))  # so that little is unpacked at once
-        parts = (rows[i : i + step].take(columns // 8, 1) for i in range(0, len(rows) or 1, step))
-        words = [Haplotypes.pack((part >> shift & 1).view(bool)).words for part in parts]
+        parts = (alleles(rows[i : i + step]) for i in range(0, len(rows) or 1, step))
+        words = [Haplotypes.pack(part.view(bool)).words for part in parts]
         return Haplotypes(np.concatenate(words), len(columns))
 
 

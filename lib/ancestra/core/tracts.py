@@ -64,8 +64,8 @@ class Tracts:
     def lengths(self) -> Floats:
         """Each person's centimorgans of each ancestry, over both haplotypes."""
         width = np.diff(self.centimorgans)[:, 0]
-        carried = ((self.codes == code).sum(axis=2) for code in range(len(self.ancestries)))
-        return np.column_stack([width @ counts for counts in carried])
+        flags = (self.codes == code for code in range(len(self.ancestries)))
+        return np.column_stack([width @ np.add(x[..., 0], x[..., 1], dtype=float) for x in flags])
 
 
 @dataclass(frozen=True)

@@ -156,10 +156,12 @@ class Admixture:
         owner = np.repeat(np.arange(len(is_sibship)), n_haplotypes)
         rates = self.generations - is_sibship[owner]  # the parents' meiosis is one generation
         codes = grid.markov_chain(rates, families.proportions[owner], rng)
-        words = np.zeros((len(owner), sources[0].words.shape[1]), np.uint64)
-        for code, source in enumerate(sources):
-            mosaics = self.segments.simulate(source, variants, len(owner) // 2, rng)
-            words |= mosaics.words & grid.bits(codes == code)
+        words, *others = (
+            self.segments.simulate(source, variants, len(owner) // 2, rng).words
+            for source in sources
+        )
+        for code, mosaics in enumerate(others, 1):
+            words = grid.spliced(codes == code, mosaics, words)
 
         family = np.repeat(families.family, 2)
         side, inherits = np.arange(len(family)) % 2, is_sibship[family]
@@ -168,9 +170,10 @@ class Admixture:
         other = grid.markov_chain(np.full(len(first), 2), np.full((len(first), 2), 0.5), rng) == 1
         if not inherits.any():
             return words[first], codes[first]
-        second, mask = first + inherits, grid.bits(other)
-        return words[first] & ~mask | words[second] & mask, np.where(
-            other, codes[second], codes[first]
+        second = first + inherits
+        return (
+            grid.spliced(other, words[second], words[first]),
+            np.where(other, codes[second], codes[first]),
         )
 
 
@@ -200,9 +203,10 @@ class _Grid:
         states = (rng.random(len(row))[:, None] > chances.cumsum(axis=1)[row, :-1]).sum(axis=1)
         return np.repeat(states.astype(np.int8), lengths).reshape(waits.shape)
 
-    def bits(self, flags: Booleans) -> Words:
-        """From a flag for each window to a bit for each variant."""
-        return Haplotypes.pack(flags.take(self._window_of, axis=1)).words
+    def spliced(self, flags: Booleans, chosen: Words, others: Words) -> Words:
+        """The ``chosen`` haplotypes in the flagged windows, and the ``others`` elsewhere."""
+        mask = Haplotypes.pack(flags.take(self._window_of, axis=1)).words
+        return chosen & mask | others & ~mask
 
     def tracts(self, ancestries: tuple[str, ...], codes: Integers) -> list[Tracts]:
         variants, starts, result = self._variants, np.flatnonzero(np.isinf(self.morgans)), []
