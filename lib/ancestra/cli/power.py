@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ancestra.cli.common import Prefix, Seed, Threads, tell, tell_clusters
+from ancestra.cli.common import Prefix, Seed, Threads, limit_library_threads, tell, tell_clusters
 
 
 def power(
@@ -21,6 +21,7 @@ def power(
     threads: Threads = None,
 ) -> None:
     """Draw each method's power curve for a planned meta-analysis."""
+    limit_library_threads(polars=None, blas=1)
     from ancestra.workflows.power import FEWEST_ALLELES, plan_power
 
     record = plan_power(

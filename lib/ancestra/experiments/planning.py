@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ from ancestra.experiments.procedures import CRUDE, PROCEDURES, Procedure, scores
 from ancestra.meta.patterns import Exposure
 from ancestra.meta.regression import DEFAULT_AXES, exposure_terms
 
-N_SCALES, NULL_DRAWS = 12, 20_000
+N_SCALES, NULL_DRAWS, DRAWS_AT_ONCE = 12, 20_000, 1000
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ def power_curves(
         raise InputError("every effect is 0; give at least one study an effect")
     procedures, rng = plan.procedures(), np.random.default_rng(seed)
     noise, scales = rng.standard_normal((n_replicates, len(plan.n))), _scales(plan, alpha)
-    thresholds = _thresholds(plan, procedures, alpha, rng)
+    thresholds = _thresholds(plan, procedures, alpha, rng, threads)
 
     def power(scale: float) -> Floats:
         error = plan.standard_error(scale)
@@ -124,10 +125,17 @@ def _scales(plan: Plan, alpha: float) -> Floats:
 
 
 def _thresholds(
-    plan: Plan, procedures: Sequence[Procedure], alpha: float, rng: np.random.Generator
+    plan: Plan,
+    procedures: Sequence[Procedure],
+    alpha: float,
+    rng: np.random.Generator,
+    threads: int | None,
 ) -> Floats:
     thresholds = np.full(len(procedures), -np.log10(alpha))
     ((effects, weights),) = null_draws(plan.standard_error(0), plan.clusters, None, NULL_DRAWS, rng)
+    parts = [effects[i : i + DRAWS_AT_ONCE] for i in range(0, effects.n_variants, DRAWS_AT_ONCE)]
     for i in (i for i, procedure in enumerate(procedures) if not procedure.has_p_value):
-        thresholds[i] = upper_quantile(scores(effects, plan, [procedures[i]])[0], weights, alpha)
+        score = partial(scores, studies=plan, procedures=[procedures[i]])
+        values = np.hstack([*map_in_order(score, parts, threads)])[0]
+        thresholds[i] = upper_quantile(values, weights, alpha)
     return thresholds
