@@ -9,6 +9,7 @@ import numpy as np
 
 from ancestra.association import METHODS, Options
 from ancestra.association.options import Setting
+from ancestra.association.tractor import Tractor
 from ancestra.core.arrays import Floats, Integers
 from ancestra.core.tails import plain_p_name
 from ancestra.core.tracts import Switches
@@ -19,6 +20,8 @@ from ancestra.workflows.association.models import Models
 from ancestra.workflows.association.scan import Chunk, Columns, Scan
 from ancestra.workflows.calibration.replicates import Replicates
 from ancestra.workflows.calibration.thinning import Thinning
+
+REFITS_AT_ONCE = 250  # variants
 
 
 class Trial:
@@ -43,6 +46,14 @@ class Trial:
         self._columns |= {f"log10_p_value_{name}": name for name in names}
         self._tallies: Any = 0
         self.n_variants, self.notes = 0, Counter[str]()
+        self._refits = isinstance(self._tests[0], Tractor) and fits[0].design.binary
+
+    def pieces(self, chunk: Chunk) -> list[Chunk]:
+        """A fit for each variant is so slow that a whole chunk would keep other threads waiting."""
+        n = len(chunk.variants)
+        step = REFITS_AT_ONCE if self._refits else n
+        parts = (slice(start, start + step) for start in range(0, n, step))
+        return [Chunk(chunk.variants[rows], chunk.data[rows]) for rows in parts]
 
     def count(self, chunk: Chunk) -> tuple[Integers, Counter[str]]:
         """A tally for each column and replicate. Any thread may call this."""
@@ -86,7 +97,7 @@ def run_trials(
         for kind in (True, False):
             if group := [own for own in trials if METHODS[own.method].uses_ancestry == kind]:
                 chunks = group[0].scan.chunks(inputs.source, inputs.cohort, thinning.new_pass())
-                yield from ((trial, chunk) for chunk in chunks for trial in group)
+                yield from ((x, own) for chunk in chunks for x in group for own in x.pieces(chunk))
 
     def run(job: tuple[Trial, Chunk]) -> tuple[Trial, Chunk, Integers, Counter[str]]:
         return *job, *job[0].count(job[1])
