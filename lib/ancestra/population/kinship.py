@@ -192,7 +192,8 @@ class _Residuals:
 
     def products(self, people: slice) -> Singles:
         """The columns of R'R for these people, down to the last of them."""
-        total, fitted = np.zeros((people.stop, people.stop - people.start), np.float32), 0
+        total = np.zeros((people.stop, people.stop - people.start), np.float32)
+        fitted = np.zeros((self._basis.shape[1], total.shape[1]), np.float32)
         for chunk, _, values in self._blocks(people):
             slopes = self._slopes[chunk.variants]
             chunk.by_person(self._code, values, total)
