@@ -185,4 +185,8 @@ local_ancestry: *path
 rank_normal: {type: boolean, description: "true or false"}
 n_pcs: {type: integer, minimum: 0, maximum: 50, description: a whole number from 0 to 50}
 null_traits: {type: integer, minimum: 5, maximum: 10000, description: "a whole number from 5 to 10,000"}
+null_methods:
+  type: array
+  items: {enum: [combined, saige, gmmat, tractor, tractor-mix]}
+  description: any of combined, saige, gmmat, tractor and tractor-mix
 null_variants: {type: integer, minimum: 1, description: "a whole number, 1 or more"}

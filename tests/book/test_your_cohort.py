@@ -2,7 +2,7 @@ import nbformat
 import pytest
 
 from ancestra.book.build import build_book
-from ancestra.book.cohort import report, tables
+from ancestra.book.cohort import report, steps, tables
 from ancestra.book.cohort.steps import OwnCohort
 from ancestra.book.execute import execute
 from ancestra.book.folder import BuildFolder
@@ -100,3 +100,21 @@ def test_an_input_among_the_last_results_is_not_removed(values, tmp_path):
     with pytest.raises(InputError, match="would remove"):
         build_book(tmp_path, chapters=[CHAPTER], parameters=values | {"local_ancestry": calls})
     assert calls.exists()
+
+
+@pytest.mark.parametrize(
+    ("most", "named", "tried"),
+    [
+        (300, [], "combined saige gmmat tractor tractor-mix"),
+        (299, [], "combined saige gmmat tractor-mix"),
+        (299, ["tractor"], "combined tractor"),
+    ],
+)
+def test_a_large_cohort_tries_tractor_only_if_asked(
+    folder, values, tmp_path, monkeypatch, most, named, tried
+):
+    monkeypatch.setattr(steps, "MOST_FOR_TRACTOR", most)
+    values |= {"local_ancestry": str(folder / "c.msp.tsv"), "null_methods": named}
+    cohort, *_ = run(values, tmp_path)
+    assert list(cohort.calibrate()["methods"]) == tried.split()
+    assert ("`tractor` is left out" in report.left_out(cohort)) != ("tractor" in tried.split())

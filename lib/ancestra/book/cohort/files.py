@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from ancestra.association.methods import choose_method
 from ancestra.book.folder import BuildFolder
 from ancestra.book.parameters import Parameters
 from ancestra.core.errors import InputError
@@ -11,7 +12,7 @@ from ancestra.formats.text import require_file
 from ancestra.simulation import Admixture
 from ancestra.workflows import association, simulate
 from ancestra.workflows.association.inputs import Inputs
-from ancestra.workflows.association.traits import make_traits
+from ancestra.workflows.association.traits import Trait, make_traits
 
 CHAPTER = "your-cohort"
 NEEDED = ("genotypes", "phenotypes", "trait")
@@ -40,8 +41,14 @@ def check_own_cohort(values: Parameters, out: Path) -> None:
     for path in (require_file(Path(values[name])) for name in FILES if values[name]):
         if path.resolve().is_relative_to(results):
             raise InputError(f"the build would remove {path}; move it out of {results}")
-    inputs = Inputs(request := association_request(values, results))
-    make_traits(request, inputs.phenotypes, inputs.cohort)
+    chosen_trait(association_request(values, results))
+    for name in values["null_methods"]:
+        choose_method(name, bool(values["local_ancestry"] or values["reference"]))
+
+
+def chosen_trait(request: association.Request) -> Trait:
+    inputs = Inputs(request)
+    return make_traits(request, inputs.phenotypes, inputs.cohort)[0]
 
 
 def association_request(values: Parameters, out: Path) -> association.Request:

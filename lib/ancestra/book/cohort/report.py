@@ -59,6 +59,13 @@ def calibration(record: Record) -> str:
     )
 
 
+def left_out(cohort: OwnCohort) -> str:
+    return cohort.leaves_out_tractor() * (
+        "\n\n`tractor` is left out, since it is slow for a binary trait in so many people. To try "
+        "it, name it in `null_methods`."
+    )
+
+
 def scan(cohort: OwnCohort, record: Record, scanned: Scanned) -> str:
     table = scanned.table
     text = (

@@ -7,12 +7,14 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from ancestra.association.methods import choose_method
 from ancestra.book.cohort.files import (
     CHAPTER,
     PANEL,
     Parameters,
     association_request,
     check_own_cohort,
+    chosen_trait,
     synthetic_cohort,
 )
 from ancestra.book.folder import BuildFolder
@@ -24,6 +26,7 @@ from ancestra.workflows import association, calibration, local_ancestry, meta, s
 Record = dict[str, Any]
 COMPONENT = "component_"
 FEWEST_COMPONENTS = 10  # for the figure
+MOST_FOR_TRACTOR = 5000  # people
 
 
 class OwnCohort:
@@ -76,13 +79,27 @@ class OwnCohort:
         return record
 
     def calibrate(self) -> Record:
+        """The test that ``associate`` will use is always among those tried."""
         request = calibration.Request(
             replace(self.request, out=self.folder / "cohort"),
             replicates=self.values["null_traits"],
             max_variants=self.values["null_variants"],
             seed=self._seed,
         )
+        if named := self.values["null_methods"]:
+            tested = choose_method(None, self.request.local_ancestry is not None)
+            request = replace(request, methods=[tested, *named])
+        elif self.leaves_out_tractor():
+            others = [name for name in request.chosen_methods() if name != "tractor"]
+            request = replace(request, methods=others)
         return calibration.calibrate_files(request, self._threads)
+
+    def leaves_out_tractor(self) -> bool:
+        """Its logistic fit of every variant to every null trait takes longer than all else."""
+        if self.values["null_methods"] or not self.request.local_ancestry:
+            return False
+        trait = chosen_trait(association_request(self.values, self.request.out))
+        return trait.design.binary and len(trait.people) > MOST_FOR_TRACTOR
 
     def associate(self) -> Record:
         return association.associate_files(self.request, self._threads)
