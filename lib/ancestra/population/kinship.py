@@ -142,6 +142,7 @@ def adjusted_kinship(
         The ancestry of each person, such as ``principal_components(calls).ancestry_axes``.
     """
     n, rows = calls.n_people, _strip_rows(calls)
+    spread = np.unique(np.linspace(0, n - 1, min(n, 600)).astype(int))
     with threadpool_limits(1):  # the strips have the threads
         residuals = _Residuals(calls, axes, threads)
         scale = np.concatenate([*map_in_order(residuals.scale, rows, threads)])
@@ -152,12 +153,12 @@ def adjusted_kinship(
             total *= scale[: people.stop, None]
             return people.start, np.ascontiguousarray(total.T)
 
-        spread = np.unique(np.linspace(0, n - 1, min(n, 600)).astype(int))
-        sample = (
-            residuals.of(calls.block(variants).take(spread, 1), variants, spread) * scale[spread]
-            for variants in calls.chunks()
-        )
-        limit = _chance_limit(np.asarray(sum(x.T @ x for x in sample)), n)
+        def sampled(variants: slice) -> Singles:
+            values = residuals.of(calls.block(variants).take(spread, 1), variants, spread)
+            values *= scale[spread]
+            return values.T @ values
+
+        limit = _chance_limit(np.asarray(sum(map_in_order(sampled, calls.chunks(), threads))), n)
         return _pairs(map_in_order(strip, rows, threads), max(cutoff, limit), n)
 
 
