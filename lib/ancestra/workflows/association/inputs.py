@@ -89,7 +89,7 @@ class Inputs:
             traits = make_traits(self._request, self.phenotypes, self.cohort)
         ancestry = self.ancestry()
         with threadpool_limits(threads):
-            related = self.relatives()
+            related = self.relatives(threads)
         # On small matrices, BLAS's threads only wait for each other, and for long when busy.
         with threadpool_limits(threads if related.is_large else 1):
             yield traits, ancestry, related
@@ -114,14 +114,14 @@ class Inputs:
         chromosome = self.region.chromosome if self.region else None
         return {own.chromosome: own for own in self._local.switches(self.cohort, chromosome)}
 
-    def relatives(self) -> Relatives:
+    def relatives(self, threads: int | None) -> Relatives:
         if self._kinship:
             return from_file(self._kinship, self.cohort)
         if self._kind == "none":
             return Relatives({"kind": "none"})
         with progress("Finding relatives", None):
             if self._kind == "auto":
-                return adjusted_sparse(self._background, self.cohort)
+                return adjusted_sparse(self._background, self.cohort, threads)
             present = set(self._background.samples)
             everyone = [sample for sample in self._kept if sample in present]
-            return dense(self._background, everyone, self.cohort)
+            return dense(self._background, everyone, self.cohort, threads)
