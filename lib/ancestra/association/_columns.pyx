@@ -4,16 +4,15 @@ import numpy as np
 
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.math cimport fabs
-from libc.stdint cimport uintptr_t
 from libc.string cimport memcpy, memset
 
 from ancestra.core._flags cimport flagged
-from ancestra.core._vector cimport inlined, vector_add_dots, vector_dot, vectorised
+from ancestra.core._vector cimport vector_nine_dots, vectorised
 
 from ancestra.core.arrays import aligned_empty
 
 cdef enum:
-    TILE = 320  # people whose rows stay in the first-level cache together
+    TILE = 2048  # people whose rows stay in the second-level cache together
 
 
 cdef class Columns:
@@ -157,7 +156,7 @@ cdef void normal_equations(
     const double** rows, Py_ssize_t first, Py_ssize_t size, Py_ssize_t n, const double* weights,
     const double* residuals, double* information, double* scores,
 ) noexcept nogil:
-    """X'WX, and X'r unless r is NULL. The entries among the ``first`` rows of X are left as they are."""
+    """X'WX and X'r. The entries among the ``first`` rows of X are left as they are."""
     cdef Py_ssize_t a, b
     memset(information + first * size, 0, 8 * size * (size - first))
     memset(scores + first, 0, 8 * (size - first))
@@ -171,28 +170,20 @@ cdef vectorised add_tiles(
     const double** rows, Py_ssize_t first, Py_ssize_t size, Py_ssize_t n, const double* weights,
     const double* residuals, double* information, double* scores,
 ) noexcept nogil:
-    cdef double space[TILE + 8]
-    cdef double* weighted = <double*> (<uintptr_t> (space + 8) & ~(<uintptr_t> 63))
-    cdef Py_ssize_t tile, start, length, a, i
-    cdef const double* x
+    """Three rows by three at a time, with the last row again where there are fewer."""
+    cdef Py_ssize_t tile, down, across, a, b, top, stop
+    cdef const double* left[3]
+    cdef const double* right[3]
+    cdef double sums[12]
     for tile in range((n + TILE - 1) // TILE):
-        start = tile * TILE
-        length = min(TILE, n - start)
-        if residuals:
-            add_dots(residuals + start, rows + first, size - first, start, length, scores + first)
-        for a in range(first, size):
-            x = rows[a] + start
-            for i in range(length):
-                weighted[i] = weights[start + i] * x[i]
-            add_dots(weighted, rows, a + 1, start, length, information + a * size)
-
-
-cdef inlined add_dots(
-    const double* x, const double** rows, Py_ssize_t size, Py_ssize_t start, Py_ssize_t length,
-    double* out,
-) noexcept nogil:
-    cdef Py_ssize_t b
-    for b in range(size // 4):
-        vector_add_dots(x, rows + 4 * b, start, length, out + 4 * b)
-    for b in range(size - size % 4, size):
-        out[b] += vector_dot(x, rows[b] + start, length)
+        stop = min(TILE * (tile + 1), n)
+        for down in range((size - first + 2) // 3):
+            top = first + 3 * down
+            for across in range(min(top + 2, size - 1) // 3 + 1):
+                for a in range(3):
+                    left[a], right[a] = rows[min(top + a, size - 1)], rows[min(3 * across + a, size - 1)]
+                vector_nine_dots(left, right, weights, residuals, TILE * tile, stop, sums)
+                for a in range(top, min(top + 3, size)):
+                    scores[a] += 0 if across else sums[4 * (a - top) + 3]
+                    for b in range(3 * across, min(3 * across + 3, a + 1)):
+                        information[a * size + b] += sums[4 * (a - top) + b % 3]

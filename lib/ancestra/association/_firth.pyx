@@ -185,7 +185,7 @@ cdef class Solver:
         combine(rows, beta, size, n, eta)
         for _ in range(ROUNDS):
             evaluate(eta, trait, NULL, n, weights, residuals, &self.work[2, 0], NULL)
-            normal_equations(rows, 0, size, n, weights, NULL, information, step)
+            normal_equations(rows, 0, size, n, weights, residuals, information, step)
             add_others(others, beta, information, step)
             cholesky(information, size, factor)
             penalise(rows, factor, size, trait, n, &self.tile[0, 0], weights, residuals)

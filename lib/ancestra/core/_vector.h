@@ -98,39 +98,43 @@ static INLINED double vector_sum(const double* x) {
     return EIGHT_SUM(s);
 }
 
-/* Eight values, which need not start on a cache line. */
-typedef double vector_eight __attribute__((vector_size(64), aligned(8), may_alias));
-#define EIGHT(pointer) (*(const vector_eight*) (pointer))
+/* The sums below run in eight lanes of plain arrays, which stay in registers of any width. GCC's
+ * own type for eight doubles is many times slower wherever AVX-512 is absent. */
+#ifdef __clang__
+#define EACH_LANE _Pragma("clang loop vectorize(assume_safety) vectorize_width(8) unroll(disable)") \
+    for (int lane = 0; lane < 8; lane++)
+#else
+#define EACH_LANE for (int lane = 0; lane < 8; lane++)
+#endif
 
 /* The sum of a[i] b[i] over n values. */
 static INLINED double vector_dot(const double* a, const double* b, int64_t n) {
-    vector_eight s = {0}, t = {0}, u = {0}, v = {0};
-    double rest = 0;
+    double s[4][8] = {{0}}, rest = 0;
     int64_t i = 0;
-    for (; i + 32 <= n; i += 32) {
-        s += EIGHT(a + i) * EIGHT(b + i), t += EIGHT(a + i + 8) * EIGHT(b + i + 8);
-        u += EIGHT(a + i + 16) * EIGHT(b + i + 16), v += EIGHT(a + i + 24) * EIGHT(b + i + 24);
-    }
-    for (; i + 8 <= n; i += 8) s += EIGHT(a + i) * EIGHT(b + i);
+    for (; i + 32 <= n; i += 32)
+        EACH_LANE for (int j = 0; j < 4; j++) s[j][lane] += a[i + 8 * j + lane] * b[i + 8 * j + lane];
+    for (; i + 8 <= n; i += 8) EACH_LANE s[0][lane] += a[i + lane] * b[i + lane];
     for (; i < n; i++) rest += a[i] * b[i];
-    s = (s + t) + (u + v);
-    return EIGHT_SUM(s) + rest;
+    EACH_LANE s[0][lane] = (s[0][lane] + s[1][lane]) + (s[2][lane] + s[3][lane]);
+    return EIGHT_SUM(s[0]) + rest;
 }
 
-/* Add to out[0] to out[3] the same for four rows b, which share the loads of a. */
-static INLINED void vector_add_dots(
-    const double* a, const double* const* b, int64_t offset, int64_t n, double* out
+/* Over the values from start to stop, out[4 a + b] is the sum of left[a] weights right[b] for three
+ * rows of each, and out[4 a + 3] that of left[a] times other. */
+static INLINED void vector_nine_dots(
+    const double* const* left, const double* const* right, const double* weights,
+    const double* other, int64_t start, int64_t stop, double* out
 ) {
-    const double *c = b[0] + offset, *d = b[1] + offset, *e = b[2] + offset, *f = b[3] + offset;
-    vector_eight s = {0}, t = {0}, u = {0}, v = {0};
-    int64_t i = 0;
-    for (; i + 8 <= n; i += 8) {
-        vector_eight x = EIGHT(a + i);
-        s += x * EIGHT(c + i), t += x * EIGHT(d + i), u += x * EIGHT(e + i), v += x * EIGHT(f + i);
+    double sums[12][8] = {{0}};
+    int64_t i = start;
+#define ADD_PRODUCTS(i, to, at) \
+    for (int a = 0; a < 3; a++) { \
+        for (int b = 0; b < 3; b++) to[4 * a + b] at += left[a][i] * weights[i] * right[b][i]; \
+        to[4 * a + 3] at += left[a][i] * other[i]; \
     }
-    for (; i < n; i++)
-        out[0] += a[i] * c[i], out[1] += a[i] * d[i], out[2] += a[i] * e[i], out[3] += a[i] * f[i];
-    out[0] += EIGHT_SUM(s), out[1] += EIGHT_SUM(t), out[2] += EIGHT_SUM(u), out[3] += EIGHT_SUM(v);
+    for (; i + 8 <= stop; i += 8) EACH_LANE ADD_PRODUCTS(i + lane, sums, [lane])
+    for (int j = 0; j < 12; j++) out[j] = EIGHT_SUM(sums[j]);
+    for (; i < stop; i++) ADD_PRODUCTS(i, out, )
 }
 
 /* Add to out[0] to out[7] the sum of weights[i] times row rows[i] of a table eight wide, and to
@@ -138,16 +142,16 @@ static INLINED void vector_add_dots(
 static INLINED void vector_add_rows(
     const double* table, const int32_t* rows, const float* weights, int64_t n, double* out
 ) {
-    vector_eight sums[4] = {{0}}, squares[4] = {{0}};
+    double sums[2][8] = {{0}}, squares[2][8] = {{0}};
     int64_t i = 0;
-#define ADD_ROW(i, j) { \
-        vector_eight x = (double) weights[i] * EIGHT(table + 8 * (int64_t) rows[i]); \
-        sums[j] += x, squares[j] += (double) weights[i] * x; \
+#define ADD_ROW(i, j) EACH_LANE { \
+        double x = weights[i] * table[8 * (int64_t) rows[i] + lane]; \
+        sums[j][lane] += x, squares[j][lane] += weights[i] * x; \
     }
-    for (; i + 4 <= n; i += 4) for (int j = 0; j < 4; j++) ADD_ROW(i + j, j)
-    for (; i < n; i++) ADD_ROW(i, 0)
-    ((vector_eight*) out)[0] += (sums[0] + sums[1]) + (sums[2] + sums[3]);
-    ((vector_eight*) out)[1] += (squares[0] + squares[1]) + (squares[2] + squares[3]);
+    for (; i + 2 <= n; i += 2) for (int j = 0; j < 2; j++) ADD_ROW(i + j, j)
+    if (i < n) ADD_ROW(i, 0)
+    EACH_LANE out[lane] += sums[0][lane] + sums[1][lane];
+    EACH_LANE out[8 + lane] += squares[0][lane] + squares[1][lane];
 }
 
 /* log(x) for positive normal x. */

@@ -14,7 +14,10 @@ cdef extern from "_vector.h" nogil:
     double vector_sum(const double* x)
     double vector_log(double x)
     double vector_dot(const double* a, const double* b, int64_t n)
-    void vector_add_dots(const double* a, const double** b, int64_t offset, int64_t n, double* out)
+    void vector_nine_dots(
+        const double** left, const double** right, const double* weights, const double* other,
+        int64_t start, int64_t stop, double* out,
+    )
     void vector_add_rows(
         const double* table, const int32_t* rows, const float* weights, int64_t n, double* out
     )
