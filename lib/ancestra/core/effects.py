@@ -61,13 +61,13 @@ class Effects:
                 f"{standard_error.shape}"
             )
         _check_estimates(beta, standard_error)
-        missing = np.isnan(beta) | np.isnan(standard_error)
-        np.copyto(beta, np.nan, where=missing)
-        np.copyto(standard_error, np.nan, where=missing)
+        no_beta, no_error = np.isnan(beta), np.isnan(standard_error)
+        if (half_missing := no_beta != no_error).any():
+            beta[half_missing] = standard_error[half_missing] = np.nan
         self.beta: Floats = beta
         self.standard_error: Floats = standard_error
         self.studies = _study_names(studies, beta.shape[1])
-        self.n_present: Integers = beta.shape[1] - missing.sum(axis=1)
+        self.n_present: Integers = beta.shape[1] - (no_beta | no_error).sum(axis=1)
         self.pairs, self.correlations = self._related(correlations or {})
 
     def _related(self, given: Mapping[tuple[str, str], ArrayLike]) -> tuple[np.ndarray, Floats]:
