@@ -80,6 +80,7 @@ def meta_analyse_studies(
         record: dict[str, Any] = {"command": "meta", "inputs": {"studies": sheet}}
 
         def finish() -> dict[str, Any]:
+            aside.flush()
             stack.close()  # so that nothing is left to write once the result appears
             record["studies"] = [
                 _account(study, tallies, agreement, aside)
