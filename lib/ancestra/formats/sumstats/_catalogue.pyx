@@ -3,7 +3,7 @@
 import numpy as np
 
 from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
-from libc.stdlib cimport calloc, free, realloc
+from libc.stdlib cimport free, realloc
 from libc.string cimport memchr, memcpy
 
 from ancestra.formats.sumstats._site cimport Site, Span
@@ -22,6 +22,7 @@ cpdef enum:
 
 cdef enum:
     NO_MATCH = 8
+    AHEAD = 24  # rows between asking for memory and using it
 
 
 cdef struct Entry:
@@ -36,12 +37,6 @@ cdef struct Entry:
     uint8_t turned  # whether that one's effect allele is the other
 
 
-cdef struct Table:  # open addressing; a slot has an entry's index plus 1
-    int32_t* slots
-    uint64_t mask
-    int64_t n
-
-
 cdef class Catalogue:
     """``rivals`` pairs each new variant with one of the same name and place but other alleles.
 
@@ -50,7 +45,10 @@ cdef class Catalogue:
 
     cdef Entry* entries
     cdef char* arena
-    cdef Table tables[2]  # by place and by name
+    # Two tables with open addressing, by place and by name. A slot has an entry's index plus 1
+    # within ``mask``, and more of its key's hash above, so that a search rarely visits a stranger.
+    cdef uint32_t[:, ::1] slots
+    cdef uint32_t mask
     cdef int64_t n, n_bytes, n_unplaced
     cdef bint by_name
     cdef readonly list rivals
@@ -60,7 +58,6 @@ cdef class Catalogue:
         self.by_name, self.rivals = by_name, []
 
     def __dealloc__(self):
-        self.close()
         free(self.entries)
         free(self.arena)
 
@@ -69,9 +66,7 @@ cdef class Catalogue:
 
     def close(self):
         """Free what only matching needs."""
-        for side in range(2):
-            free(self.tables[side].slots)
-            self.tables[side] = Table(NULL, 0, 0)
+        self.slots, self.mask = None, 0
 
     def match(self, const Site[::1] sites, const uint8_t[::1] block, int study):
         """Each site's variant, and how it stands to that."""
@@ -82,6 +77,8 @@ cdef class Catalogue:
         cdef const char* text = <const char*> &block[0]
         cdef Py_ssize_t row, m = sites.shape[0]
         cdef int32_t found = -1, rival
+        cdef const Site* later
+        cdef const Entry* sooner
         cdef int how
         with nogil:
             for row in range(m):
@@ -89,7 +86,14 @@ cdef class Catalogue:
                 if found < self.n and self.is_plainly(&self.entries[found], &sites[row]):
                     how = self.entries[found].effect != sites[row].effect
                 else:
-                    self.prefetch(&sites[min(row + 12, m - 1)], &sites[min(row + 6, m - 1)])
+                    # These stand here because GCC drops a call to a function that only prefetches.
+                    later = &sites[min(row + AHEAD, m - 1)]
+                    __builtin_prefetch(self.home(0, later.place))
+                    __builtin_prefetch(self.home(1, later.name))
+                    sooner = self.likeliest(&sites[min(row + AHEAD // 2, m - 1)])
+                    if sooner:
+                        __builtin_prefetch(sooner)
+                        __builtin_prefetch(&sooner[1].other)  # which the row after it will try
                     how = self.find(&sites[row], study, False, &found, &rival)
                     if how == NO_MATCH and self.n_unplaced and sites[row].place and sites[row].name:
                         how = self.find(&sites[row], study, True, &found, &rival)
@@ -123,18 +127,23 @@ cdef class Catalogue:
 
     def lines(self, const int32_t[::1] index):
         """A line for each of these variants: its name and its two alleles, split by tabs."""
-        cdef Py_ssize_t i, size = 0
+        cdef Py_ssize_t i, n = index.shape[0], size = 0
         cdef const char* line
-        cdef int32_t[::1] lengths = np.empty(index.shape[0], np.int32)
-        for i in range(index.shape[0]):
-            line = self.arena + self.entries[index[i]].text
-            lengths[i] = <const char*> memchr(line, 10, self.arena + self.n_bytes - line) + 1 - line
-            size += lengths[i]
+        cdef int64_t[::1] starts = np.empty(n, np.int64), lengths = np.empty(n, np.int64)
+        with nogil:
+            for i in range(n):
+                starts[i] = self.entries[index[i]].text
+            for i in range(n):
+                __builtin_prefetch(self.arena + starts[min(i + AHEAD, n - 1)])
+                line = self.arena + starts[i]
+                lengths[i] = <const char*> memchr(line, 10, self.n_bytes - starts[i]) + 1 - line
+                size += lengths[i]
         result = bytearray(size)
         cdef char* out = result
-        for i in range(index.shape[0]):
-            memcpy(out, self.arena + self.entries[index[i]].text, lengths[i])
-            out += lengths[i]
+        with nogil:
+            for i in range(n):
+                memcpy(out, self.arena + starts[i], lengths[i])
+                out += lengths[i]
         return bytes(result)
 
     def spelled(self, const Site[::1] sites, const uint8_t[::1] block):
@@ -161,14 +170,27 @@ cdef class Catalogue:
             return False
         return entry.effect == site.other and entry.other == site.effect
 
-    cdef inline void prefetch(self, const Site* later, const Site* sooner) noexcept nogil:
-        cdef bint side = self.side_of(later.place, later.name)
-        cdef Table* table = &self.tables[side]
-        __builtin_prefetch(table.slots + slot_of(table, later.name if side else later.place))
-        __builtin_prefetch(self.tables[1].slots + slot_of(&self.tables[1], later.name))
-        cdef int32_t held = table.slots[slot_of(table, sooner.name if side else sooner.place)]
-        if held:
-            __builtin_prefetch(self.entries + held - 1)
+    cdef inline uint32_t* home(self, bint side, uint64_t key) noexcept nogil:
+        return &self.slots[side, hash_of(key) & self.mask]
+
+    cdef inline Entry* likeliest(self, const Site* site) noexcept nogil:
+        cdef bint side = self.side_of(site.place, site.name)
+        cdef uint32_t probe = hash_of(site.name if side else site.place)
+        return self.candidate(side, &probe)
+
+    cdef inline Entry* candidate(self, bint side, uint32_t* probe) noexcept nogil:
+        """The next entry that may have the key whose hash ``probe`` started as.
+
+        After the last it gives NULL, and leaves ``probe`` at a free slot.
+        """
+        cdef uint32_t held, tag = probe[0] & ~self.mask
+        while True:
+            held = self.slots[side, probe[0] & self.mask]
+            if not held:
+                return NULL
+            probe[0] = tag | (probe[0] + 1) & self.mask
+            if held & ~self.mask == tag:
+                return self.entries + (held & self.mask) - 1
 
     cdef int find(
         self, const Site* site, int study, bint unplaced, int32_t* found, int32_t* rival
@@ -176,13 +198,11 @@ cdef class Catalogue:
         """The best variant at the site's place, or of its name and perhaps ``unplaced``."""
         cdef bint side = unplaced or self.side_of(site.place, site.name), is_named, is_another
         cdef uint64_t key = site.name if side else site.place
-        cdef Table* table = &self.tables[side]
-        cdef uint64_t slot = slot_of(table, key)
+        cdef uint32_t probe = hash_of(key)
         cdef int how, rank, best = NO_MATCH, best_rank = 0
-        cdef Entry* entry
+        cdef Entry* entry = self.candidate(side, &probe)
         rival[0] = rival[0] if unplaced else -1
-        while table.slots[slot]:
-            entry = &self.entries[table.slots[slot] - 1]
+        while entry:
             if key == (entry.name if side else entry.place) and not (unplaced and entry.place):
                 how, is_named = compare(entry, site), site.name and site.name == entry.name
                 is_another = site.name & entry.name & 1 and not is_named  # another rs number
@@ -201,7 +221,7 @@ cdef class Catalogue:
                         best, best_rank, found[0] = how, rank, entry - self.entries
                     elif rank == best_rank and not site.other:
                         best = UNCLEAR
-            slot = (slot + 1) & table.mask
+            entry = self.candidate(side, &probe)
         return best
 
     cdef int32_t add(self, const Site* site, const char* text, int study) noexcept nogil:
@@ -268,45 +288,42 @@ cdef class Catalogue:
 
     cdef bint insert(self, bint side, int32_t index) noexcept nogil:
         """It says whether the name stands at another place. Such a name is listed only once."""
-        cdef Table* table = &self.tables[side]
         cdef Entry* entry = &self.entries[index]
-        cdef Entry* other
-        cdef uint64_t slot = slot_of(table, entry.name if side else entry.place)
-        while table.slots[slot]:
-            other = &self.entries[table.slots[slot] - 1]
+        cdef uint32_t probe = hash_of(entry.name if side else entry.place)
+        cdef Entry* other = self.candidate(side, &probe)
+        while other:
             if side and other.name == entry.name and not self.by_name:
                 if other.place and entry.place and other.place != entry.place:
                     return other.first != entry.first
-            slot = (slot + 1) & table.mask
-        table.slots[slot] = index + 1
-        table.n += 1
+            other = self.candidate(side, &probe)
+        self.slots[side, probe & self.mask] = probe & ~self.mask | index + 1
         return False
 
     cdef reserve(self, int64_t n_sites, int64_t n_bytes):
-        cdef int64_t size, i
-        cdef Entry* later
-        cdef Table* table
         if self.n + n_sites >= 2**31 - 1:
             raise MemoryError
         self.entries = <Entry*> grown(self.entries, (self.n + n_sites + 1) * sizeof(Entry))
         # A line is written at most three times, and its three cells may be the same text, as when
         # a name holds the alleles. The room costs nothing until it is used.
         self.arena = <char*> grown(self.arena, 3 * (self.n_bytes + 3 * n_bytes + 3 * n_sites) + 1)
-        for side in range(2):
-            table, size = &self.tables[side], 1024
-            if table.slots and 2 * (table.n + n_sites) <= <int64_t> table.mask:
-                continue
-            while size < 3 * (table.n + n_sites):
-                size *= 2
-            free(table.slots)
-            table[0] = Table(<int32_t*> calloc(size, 4), size - 1, 0)
-            if table.slots == NULL:
-                raise MemoryError
-            for i in range(self.n):
-                later = &self.entries[min(i + 16, self.n - 1)]
-                __builtin_prefetch(table.slots + slot_of(table, later.name if side else later.place))
-                if self.entries[i].name if side else self.entries[i].place:
-                    self.insert(side, i)
+        if 2 * (self.n + n_sites) >= self.mask:
+            size = 1 << max(10, int(2 * (self.n + n_sites) + 1).bit_length())
+            self.close()
+            self.slots, self.mask = np.zeros((2, size), np.uint32), size - 1
+            with nogil:
+                self.refill()
+
+    cdef void refill(self) noexcept nogil:
+        cdef int64_t i
+        cdef Entry* later
+        for i in range(self.n):
+            later = &self.entries[min(i + AHEAD, self.n - 1)]
+            __builtin_prefetch(self.home(0, later.place))
+            __builtin_prefetch(self.home(1, later.name))
+            if self.entries[i].place:
+                self.insert(0, i)
+            if self.entries[i].name:
+                self.insert(1, i)
 
 
 cdef void* grown(void* memory, int64_t size) except NULL:
@@ -316,8 +333,8 @@ cdef void* grown(void* memory, int64_t size) except NULL:
     return memory
 
 
-cdef inline uint64_t slot_of(const Table* table, uint64_t key) noexcept nogil:
-    return (key ^ key >> 29) * 0xBF58476D1CE4E5B9ULL >> 32 & table.mask
+cdef inline uint32_t hash_of(uint64_t key) noexcept nogil:
+    return (key ^ key >> 29) * 0xBF58476D1CE4E5B9ULL >> 32
 
 
 cdef inline int compare(const Entry* entry, const Site* site) noexcept nogil:
