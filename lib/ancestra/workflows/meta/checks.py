@@ -30,9 +30,9 @@ class Comparison:
         self._apart = sources[:, None] != sources
         kinds = store.kinds[store.sampled]
         frequency = store.sample.frequency[kinds == PLAIN]
-        pairs = Pairs.of(np.vstack([frequency, 1 - frequency]))  # so that no allele is favoured
-        correlations = np.ma.masked_invalid(pairs.correlation())
-        correlations[(pairs.n < 2 * FEWEST_SHARED) | ~self._apart] = np.ma.masked
+        pairs = Pairs.of(frequency - 0.5)  # about a half, so that no allele is favoured
+        correlations = np.ma.masked_invalid(pairs._replace(sums=0 * pairs.sums).correlation())
+        correlations[(pairs.n < FEWEST_SHARED) | ~self._apart] = np.ma.masked
         self.agreement: Floats = np.ma.median(correlations, axis=1).filled(np.nan)
         is_capped = stops_at_half(store.sample)  # such a study is no witness against the others
         correlations[np.ix_(~is_capped, is_capped)] = np.ma.masked

@@ -87,44 +87,52 @@ class Store:
         study = self.studies[column]
         records = study.spool.read()
         cells = records["cell"]
-        variants, kept = cells["variant"].copy(), None
-        ranks = self._rank.take(variants)
+        variants = cells["variant"].copy()
+        ranks, z = self._rank.take(variants), np.abs(cells["beta"] / cells["standard_error"])
+        is_sampled = sample_row_of.take(variants) >= 0
         self.links[column] = np.bincount(self._first.take(variants), None, self.links.shape[1])
-        if (ranks[1:] <= ranks[:-1]).any() or len(self._rivals):
-            kept = self._sorted_rows(study, variants, ranks, cells["line"])
+        if (ranks[1:] <= ranks[:-1]).any() or len(self._losers(ranks)):
+            kept, ranks = self._sorted(study, cells, ranks)
             study.spool.rewrite(records, kept)
-            ranks = ranks[kept]
-        z = np.abs(cells["beta"] / cells["standard_error"])[slice(None) if kept is None else kept]
+            z, sampled = z.take(kept), kept[is_sampled.take(kept)]
+        else:
+            sampled = np.flatnonzero(is_sampled)
         if len(z):  # as in METAL, the upper of two middle values
             z.partition(len(z) // 2)
             study.inflation = float(z[len(z) // 2] / special.ndtri(0.75)) ** 2
-        rows = np.flatnonzero(sample_row_of.take(self.order.take(ranks)) >= 0)
-        sampled = records.take(rows if kept is None else kept[rows])
-        self._spread(sampled, column, sample_row_of, 0, self.sample, self.sample_correlations)
+        records = records.take(sampled)
+        self._spread(records, column, sample_row_of, 0, self.sample, self.sample_correlations)
         return np.searchsorted(ranks, np.arange(self.n_chunks + 1, dtype=np.int32) * self._step)
 
-    def _sorted_rows(
-        self, study: Study, variants: np.ndarray, ranks: np.ndarray, lines: np.ndarray
-    ) -> np.ndarray:
-        row_at, rows = np.full(len(self.places), -1, np.int32), np.arange(len(ranks), dtype="i4")
-        row_at[ranks] = rows
-        twice = np.flatnonzero(np.isin(ranks, ranks[row_at.take(ranks) != rows], kind="table"))
-        losers = row_at[self._rank[self._losers(row_at)]]
-        for reason, own in [(TWICE, twice), (OTHER_ALLELES, np.setdiff1d(losers, twice))]:
-            self.set_aside(study, reason, lines[own], variants[own])
-            row_at[ranks[own]] = -1
-        return row_at[row_at >= 0]
+    def _sorted(
+        self, study: Study, cells: np.ndarray, ranks: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The rows that do not clash and their ranks, by rank. The others are set aside."""
+        pairs = ranks.astype(np.int64) << 32 | np.arange(len(ranks))
+        pairs.sort()  # which is several times faster than argsort
+        rows, ranks = pairs.astype(np.int32), (pairs >> 32).astype(np.int32)
+        is_repeat = np.append(False, ranks[1:] == ranks[:-1])
+        is_dropped = is_repeat | np.roll(is_repeat, -1)
+        losers = np.searchsorted(ranks, self._losers(ranks))
+        clashes = {TWICE: rows[is_dropped], OTHER_ALLELES: rows[losers[~is_dropped[losers]]]}
+        for reason, own in clashes.items():
+            clashing = cells.take(np.sort(own))
+            self.set_aside(study, reason, clashing["line"], clashing["variant"])
+        is_dropped[losers] = True
+        return rows[~is_dropped], ranks[~is_dropped]
 
-    def _losers(self, row_at: np.ndarray) -> np.ndarray:
-        """A study's variants that it alone has, where it lacks a rival that goes before them.
+    def _losers(self, ranks: np.ndarray) -> np.ndarray:
+        """Those of a study's ``ranks`` that it alone has, where it lacks a rival that goes before.
 
         A study that has both is right to: the site has several alleles.
         """
+        if not len(self._rivals):
+            return ranks[:0]
         own, rival = np.concatenate([self._rivals, self._rivals[:, ::-1]]).T
-        has_own, has_rival = (row_at[self._rank[x]] >= 0 for x in (own, rival))
+        has_own, has_rival = np.isin(self._rank[np.array([own, rival])], ranks, kind="table")
         is_behind = (self._n_files[rival] > 1) | (self._first[rival] < self._first[own])
         lost = own[has_own & is_behind & (self._n_files[own] == 1)]
-        return np.setdiff1d(lost, own[has_rival])
+        return self._rank[np.setdiff1d(lost, own[has_rival])]
 
     def _spread(
         self,
