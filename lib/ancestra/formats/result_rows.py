@@ -11,6 +11,7 @@ import polars as pl
 from ancestra.core.arrays import Floats
 from ancestra.core.errors import InputError
 from ancestra.core.files import suffixed
+from ancestra.formats.parquet import is_parquet, parquet_chunks
 from ancestra.formats.results import MISSING
 from ancestra.formats.sumstats.dialect import blocks
 from ancestra.formats.text import open_text, require_file
@@ -35,13 +36,10 @@ def read_record(result: Path) -> dict[str, Any]:
 
 def result_chunks(path: Path, wanted: Callable[[str], object]) -> Iterator[pl.DataFrame]:
     """The ``wanted`` columns. Those of a text file are all text."""
+    if is_parquet(path):
+        yield from parquet_chunks(path, PARQUET_ROWS, wanted)
+        return
     try:
-        if path.suffix.lower() == ".parquet":
-            table = pl.scan_parquet(path, glob=False, hive_partitioning=False)
-            table = table.select(name for name in table.collect_schema() if wanted(name))
-            for start in range(0, table.select(pl.len()).collect().item(), PARQUET_ROWS):
-                yield table.slice(start, PARQUET_ROWS).collect()
-            return
         with open_text(path) as stream:
             header = stream.readline().encode()
         options: Any = {"separator": "\t", "infer_schema": False, "null_values": MISSING}

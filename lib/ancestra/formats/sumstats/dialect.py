@@ -1,22 +1,23 @@
 """How a study's file is written: its header, its separator, and its blocks of lines."""
 
-import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, islice, pairwise, product
+from functools import cache
+from itertools import chain, islice, product
 from pathlib import Path
 from statistics import mode
 
 from ancestra.core.errors import InputError
+from ancestra.formats.parquet import is_parquet, parquet_chunks
+from ancestra.formats.sumstats.frames import as_cells, as_lines
 from ancestra.formats.sumstats.layouts import LAYOUTS, USUAL
 from ancestra.formats.tables import plain
-from ancestra.formats.text import SEPARATORS, line_too_long, open_bytes, require_file, split
+from ancestra.formats.text import SEPARATORS, line_too_long, open_bytes, split
 
 BLOCK_BYTES, LONGEST_LINE = 1 << 21, 1 << 22
 UNENDED = b" \r \n"  # blanks to a parser, and a mark to whoever asks if the file was cut short
 MOST_TITLE_LINES, SAMPLE_LINES = 50, 200
-PARQUET_ROWS = 25_000
 KNOWN = {
     plain(name)
     for words in chain(USUAL.values(), (x.marks for x in LAYOUTS))
@@ -47,13 +48,15 @@ class Dialect:
 
 def find_dialect(path: Path, own_names: set[str]) -> Dialect:
     """The header is the line that names most known columns, or those in ``own_names``."""
-    start = bytes(next(blocks(path), b"")).removeprefix(b"\xef\xbb\xbf")
+    if is_parquet(path):
+        return _parquet_dialect(path)
+    start = _start(path).removeprefix(b"\xef\xbb\xbf")
     first = re.match(rb"(?:##.*\n)*", start)[0].count(b"\n")  # type: ignore[index]
     lines = start.split(b"\n", first + MOST_TITLE_LINES + SAMPLE_LINES)[:-1]
     if any(b"\0" in line for line in lines[:2]):
         raise InputError(f"{path} is not UTF-8 text; save it as plain text in UTF-8")
     texts = [line.decode(errors="replace") for line in lines]
-    known = KNOWN | own_names
+    known, plain_once = KNOWN | own_names, cache(plain)
 
     def rank(index: int, separator: str) -> tuple[int, int, bool]:
         width, below = len(split(texts[index], separator)), islice(_rows_below(texts, index), 10)
@@ -61,7 +64,7 @@ def find_dialect(path: Path, own_names: set[str]) -> Dialect:
 
     pairs = product(range(first, min(first + MOST_TITLE_LINES, len(texts))), SEPARATORS)
     n_known = {
-        (index, mark): len(known.intersection(map(plain, split(texts[index], mark))))
+        (index, mark): len(known.intersection(map(plain_once, split(texts[index], mark))))
         for index, mark in pairs
         if mark in texts[index] or mark == " "
     }
@@ -77,24 +80,46 @@ def find_dialect(path: Path, own_names: set[str]) -> Dialect:
         raise InputError(f"{path} has a header but no rows")
     if all(len(row) == len(columns) + 1 and row[0].isdecimal() for row in sample):
         columns = ["", *columns]  # R's row names
+    return Dialect(columns, lines[index].rstrip(), index + 1, separator, sample, _decimal(sample))
+
+
+def _parquet_dialect(path: Path) -> Dialect:
+    """That of its rows as lines. They count from 2, as if below a header."""
+    frame = next(parquet_chunks(path, SAMPLE_LINES, most=SAMPLE_LINES))
+    if frame.is_empty():
+        raise InputError(f"{path} has a header but no rows")
+    text = as_lines(dict(enumerate(map(as_cells, frame))), *frame.shape).decode(errors="replace")
+    sample = [split(line, "\t") for line in text.split("\n")[:-1]]
+    columns = [*map(str.strip, frame.columns)]
+    return Dialect(columns, "\t".join(columns).encode(), 1, "\t", sample, _decimal(sample))
+
+
+def _decimal(sample: list[list[str]]) -> str:
     cells = "\n".join(chain.from_iterable(sample))
-    decimal = mode(re.findall(r"(?im)^[-+]?0([.,])\d+(?:e.*)?$", cells) or ".")
-    return Dialect(columns, lines[index].rstrip(), index + 1, separator, sample, decimal)
+    return mode(re.findall(r"(?im)^[-+]?0([.,])\d+(?:e.*)?$", cells) or ".")
+
+
+def _start(path: Path) -> bytes:
+    """Enough lines for the titles, the header and the sample, if one block holds them."""
+    start = b""
+    for block in blocks(path, 0, BLOCK_BYTES // 32):
+        start += block
+        n_lines = start.count(b"\n") - start.count(b"\n##")
+        if n_lines > MOST_TITLE_LINES + SAMPLE_LINES or len(start) >= BLOCK_BYTES:
+            break
+    return start
 
 
 def _rows_below(texts: list[str], index: int) -> Iterator[str]:
     return (line for line in texts[index + 1 :] if line.strip(' \t\r,;"') and line[0] != "#")
 
 
-def blocks(path: Path, skipped: int = 0) -> Iterator[bytearray]:
-    """Whole lines, below the first ``skipped``."""
-    if path.suffix.lower() == ".parquet":
-        yield from _parquet_blocks(path, skipped)
-        return
+def blocks(path: Path, skipped: int, most: int = BLOCK_BYTES) -> Iterator[bytearray]:
+    """Whole lines of a text file below the first ``skipped``, about ``most`` bytes at a time."""
     with open_bytes(path) as stream:
         for _ in range(skipped):
             stream.readline()
-        while size := stream.readinto(block := bytearray(BLOCK_BYTES)):  # type: ignore[attr-defined]
+        while size := stream.readinto(block := bytearray(min(most, BLOCK_BYTES))):  # type: ignore[attr-defined]
             block[size:] = stream.readline(LONGEST_LINE + 1)
             if len(block) - block.rfind(b"\n", 0, size) - 1 > LONGEST_LINE:
                 raise line_too_long(path, LONGEST_LINE)
@@ -103,22 +128,3 @@ def blocks(path: Path, skipped: int = 0) -> Iterator[bytearray]:
             if not block.endswith(b"\n"):
                 block += UNENDED
             yield block
-
-
-def _parquet_blocks(path: Path, skipped: int) -> Iterator[bytearray]:
-    import polars as pl
-
-    try:
-        table = pl.scan_parquet(require_file(path), glob=False, hive_partitioning=False)
-        n_rows = table.select(pl.len()).collect().item()
-        # Each slice decodes whole groups of rows, so only the first, which is a sample, is short.
-        for start, stop in pairwise([0, *range(PARQUET_ROWS, n_rows, 25 * PARQUET_ROWS), n_rows]):
-            part = table.slice(start, stop - start).collect()
-            for row in range(0, max(len(part), 1), PARQUET_ROWS):
-                text, has_header = io.BytesIO(), not (start or row or skipped)
-                part.slice(row, PARQUET_ROWS).write_csv(
-                    text, separator="\t", include_header=has_header
-                )
-                yield bytearray(text.getbuffer())
-    except pl.exceptions.PolarsError as error:
-        raise InputError(f"{path} is not a readable Parquet table ({error})") from None

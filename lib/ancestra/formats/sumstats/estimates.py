@@ -22,6 +22,7 @@ SOURCES = {
     "p_value": "the SE is derived from the effect and p",
 }
 FEWEST_ROWS, FEWEST_SIGNS = 5, 30
+MOST_GAPS = 2000  # which settle their median
 
 
 class Fault(Exception):
@@ -167,9 +168,11 @@ class Recipe:
         with np.errstate(all="ignore"):
             beta, error = self.effect_and_error(numbers)
             ours, log10_p = np.abs(beta / error), self._log10_p(numbers)
+            rows = np.flatnonzero(np.isfinite(ours + log10_p) & (error > 0))
+            ours, log10_p = (x[rows[:: 1 + len(rows) // MOST_GAPS]] for x in (ours, log10_p))
             theirs = np.where(log10_p > 0, -1, normal_score(log10_p))
             gaps = np.abs(ours - theirs) / np.maximum(np.maximum(ours, theirs), 0.1)
-        gaps = gaps[np.isfinite(gaps) & (error > 0)]
+        gaps = gaps[np.isfinite(gaps)]
         return float(np.median(gaps)) if len(gaps) >= FEWEST_ROWS else np.nan
 
     def _p_scale(self, numbers: Numbers, name: str) -> str:

@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from ancestra.core.arrays import Booleans, Floats, Integers
 from ancestra.core.errors import InputError
-from ancestra.formats.sumstats import _rows
+from ancestra.formats.parquet import is_parquet, parquet_chunks
+from ancestra.formats.sumstats import _rows, frames
 from ancestra.formats.sumstats.dialect import UNENDED, blocks, find_dialect
 from ancestra.formats.sumstats.layouts import SITE_ROLES
 from ancestra.formats.sumstats.reading import VCF_KEYS, Choices, Reading, one_trait
@@ -18,6 +20,8 @@ from ancestra.formats.tables import plain
 from ancestra.formats.text import quoted, split
 
 MISSHAPEN = "wrong number of cells"
+PARQUET_ROWS = 50_000
+Block = bytearray | pl.DataFrame
 Key = tuple[int, bool]  # a column, and whether its text is read as log10
 
 
@@ -45,34 +49,62 @@ class Parser:
         alleles = (reading.roles.get(role, -1) for role in ("effect_allele", "other_allele"))
         is_digit = any(cell in ("3", "4") for x in alleles for cell in dialect.cells(x))
         self.dialect = replace(dialect, digit_alleles=is_digit, mt_is_25=reading.layout.mt_is_25)
+        self._places = [reading.roles.get(role, -1) for role in SITE_ROLES]
+        self._places += reading.vcf_columns or (-1, -1)
         self.keep = {column: self._allowed(column, own) for column, own in reading.keep.items()}
         if reading.trait_column >= 0:
             traits = [*dict.fromkeys(dialect.cells(reading.trait_column))]
             self.keep[reading.trait_column] = (choices.trait or one_trait(path, traits, None),)
 
-    def blocks(self) -> Iterator[bytearray]:
+    def blocks(self) -> Iterator[Block]:
+        if is_parquet(self._path):
+            return parquet_chunks(self._path, PARQUET_ROWS)
         return blocks(self._path, self.dialect.n_above)
+
+    def first_block(self, n_rows: int) -> Block:
+        """No larger than about ``n_rows`` need."""
+        if is_parquet(self._path):
+            return next(parquet_chunks(self._path, n_rows, most=n_rows))
+        length = max(len("\t".join(row)) + 1 for row in self.dialect.sample)
+        return next(blocks(self._path, self.dialect.n_above, n_rows * length))
 
     def reason(self, column: int) -> str:
         """Why a row that fails ``keep`` in this column is set aside."""
         return f"{self.reading.columns[column]} is not {self.keep[column][0].rstrip('*')}"
 
-    def parse(self, block: bytearray, keys: Collection[Key]) -> Parsed:
+    def parse(self, block: Block, keys: Collection[Key]) -> Parsed:
         """Any thread may call this."""
-        reading = self.reading
-        places = [
-            *(reading.roles.get(x, -1) for x in SITE_ROLES),
-            *(reading.vcf_columns or (-1, -1)),
-        ]
+        if isinstance(block, bytearray):
+            return self._parse_text(block, keys)
+        series = dict(enumerate(block))
+        ready = [key for key in keys if key[0] in series and frames.is_number(series[key[0]])]
+        rest = [key for key in keys if key not in ready]
+        wanted = {*self._places, *self.keep, *(column for column, _ in rest)}
+        cells = {i: self._cells(column) for i, column in series.items() if i in wanted}
+        parsed = self._parse_text(frames.as_lines(cells, *block.shape), rest)
+        for column, as_log10 in ready:
+            values = frames.as_numbers(series[column], as_log10)
+            parsed.columns[column, as_log10] = values.take(parsed.lines - 1)
+        return parsed
+
+    def _cells(self, column: pl.Series) -> pl.Series:
+        if (cells := frames.as_cells(column)) is None:
+            raise InputError(
+                f"{self._path}: its column {quoted(column.name)} must hold numbers or UTF-8 text; "
+                f"got {column.dtype}"
+            )
+        return cells
+
+    def _parse_text(self, block: bytearray, keys: Collection[Key]) -> Parsed:
         numeric, as_log10 = np.array([*keys], np.int32).reshape(-1, 2).T.copy()
         lines, widths, sites, values, words, n_lines = _rows.parse(
             block,
             self.dialect,
-            np.array(places, np.int32),
+            np.array(self._places, np.int32),
             numeric,
             as_log10.astype(np.uint8),
             np.array([*self.keep], np.int32),
-            _codes(VCF_KEYS if reading.vcf_columns else ()),
+            _codes(VCF_KEYS if self.reading.vcf_columns else ()),
         )
         faults = {MISSHAPEN: widths != len(self.dialect.columns)}
         for (column, allowed), own in zip(self.keep.items(), words, strict=True):

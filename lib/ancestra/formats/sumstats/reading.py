@@ -69,8 +69,8 @@ class Reading:
 
     def column(self, name: str) -> int:
         """The column of that name, or -1."""
-        pattern = re.compile(plain(name) + ".*" * name.endswith("*"))
-        found = [i for i, cell in enumerate(self._plain_columns) if pattern.fullmatch(cell)]
+        key, fits = plain(name), str.startswith if name.endswith("*") else str.__eq__
+        found = [i for i, cell in enumerate(self._plain_columns) if fits(cell, key)]
         exact = [i for i in found if self.columns[i].lower() == name.lower()]
         if len(exact or found) > 1:
             raise InputError(f"{self._path} has two columns named {quoted(name)}; rename one")

@@ -11,12 +11,12 @@ from ancestra.core.effects import MAX_Z, STANDARD_ERROR_RANGE
 from ancestra.core.errors import InputError
 from ancestra.formats.sumstats.estimates import Estimate, Fault, Recipe, pooled
 from ancestra.formats.sumstats.layouts import SITE_ROLES
-from ancestra.formats.sumstats.parser import MISSHAPEN, Key, Parsed, Parser
+from ancestra.formats.sumstats.parser import MISSHAPEN, Block, Key, Parsed, Parser
 from ancestra.formats.sumstats.reading import Choices, Roles
 from ancestra.formats.tables import plain
 
 WHOLE = ""  # the label of a file's one estimate, where it is not split by ancestry
-MOST_MISSHAPEN = 0.1
+PROBED_ROWS, MOST_MISSHAPEN = 20_000, 0.1
 DESCRIBED = {"effect_allele": "effect allele", "other_allele": "other allele"}
 
 
@@ -100,7 +100,7 @@ class StudyFile:
         }
         return [note for note, holds in notes.items() if note and holds]
 
-    def rows(self, block: bytearray) -> Rows:
+    def rows(self, block: Block) -> Rows:
         """Any thread may call this."""
         parsed = self._parse(block, any(recipe.needs_p for recipe in self._recipes.values()))
         columns, faults, parts = parsed.columns, parsed.faults, {}
@@ -140,7 +140,7 @@ class StudyFile:
             for own, share in zip(numbers.values(), weights / weights.sum(axis=0), strict=True):
                 own["share"] = share
 
-    def _parse(self, block: bytearray, with_p: bool) -> Parsed:
+    def _parse(self, block: Block, with_p: bool) -> Parsed:
         keys = {(column, False) for column in self._covariances.values()}
         for roles in self._roles.values():
             wanted = (x for x in roles if x not in SITE_ROLES and (with_p or x != "p_value"))
@@ -148,8 +148,8 @@ class StudyFile:
         return self.parser.parse(block, sorted(keys))
 
     def _probe(self) -> dict[str, Recipe]:
-        """Settle from the first block how to read the numbers, and check them."""
-        *_, widths, _, columns, faults = self._parse(next(self.parser.blocks()), True)
+        """Settle from the first rows how to read the numbers, and check them."""
+        *_, widths, _, columns, faults = self._parse(self.parser.first_block(PROBED_ROWS), True)
         if faults[MISSHAPEN].mean() > MOST_MISSHAPEN:
             raise InputError(
                 f"{self.path}: its header has {len(self.parser.dialect.columns)} names, but many "
@@ -158,7 +158,7 @@ class StudyFile:
         for label, roles in self._roles.items():
             self._part_faults(label, faults, self._by_role(roles, columns))
         sound = ~np.any([*faults.values()], axis=0)
-        columns, recipes = {key: values[sound][:20_000] for key, values in columns.items()}, {}
+        columns, recipes = {key: values[sound][:PROBED_ROWS] for key, values in columns.items()}, {}
         for label, roles in self._roles.items():
             numbers = self._by_role(roles, columns)
             p_name = plain(self.reading.name("p_value", roles)) if "p_value" in roles else ""
