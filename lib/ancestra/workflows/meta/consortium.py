@@ -50,7 +50,7 @@ def meta_analyse_studies(
     if rules.by_sample_size and (analysis.m_values or "mantra" in analysis.methods):
         raise InputError("MANTRA and m-values need effect sizes, which --sample-size does not use")
     aside_path, files = companion(out, ASIDE), _without_own_results(files, out, warnings)
-    studies = open_studies(files, sheet, choices or Choices(), rules)
+    studies = open_studies(files, sheet, choices or Choices(), rules, threads)
     if "adaptive" in analysis.methods:  # it refuses too many labels, and should before any reading
         labels = [study.cluster or "" for study in studies], [study.exposure for study in studies]
         tested_groups(len(studies), *labels)

@@ -1,6 +1,6 @@
 """The first pass: read every file once, match its variants, and spool its estimates."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from itertools import groupby
 from pathlib import Path
@@ -13,6 +13,7 @@ from ancestra.core.workers import map_in_order, progress
 from ancestra.formats.sumstats._catalogue import NEW, UNCLEAR, Catalogue
 from ancestra.formats.sumstats._cells import pack
 from ancestra.formats.sumstats.aside import SetAside
+from ancestra.formats.sumstats.parser import Block
 from ancestra.formats.sumstats.spool import Scratch, Spool
 from ancestra.formats.sumstats.study_file import Rows, StudyFile
 from ancestra.workflows.meta.roster import Study
@@ -32,12 +33,16 @@ class Gathering:
     def read(self, studies: list[Study], threads: int | None, fail: Callable[[str], None]) -> None:
         """Files that say most about their variants go first, so that the rest can match those."""
         sources = [list(own) for _, own in groupby(studies, lambda study: study.source)]
+        sources.sort(key=lambda own: _vagueness(own[0].file))
+        # One stream for all the files, so that threads do not run dry at the end of each.
+        blocks = ((own, block) for own in sources for block in own[0].file.parser.blocks())
+        parsed = map_in_order(_parse, blocks, threads)
         with progress("Reading studies", len(sources)) as advance:
-            for own in sorted(sources, key=lambda own: _vagueness(own[0].file)):
+            for own, pairs in groupby(parsed, lambda pair: pair[0]):
                 for place, study in enumerate(own):
                     study.spool = Spool(self._scratch(place), len(own) * study.file.has_covariances)
                 before = self.catalogue.n_moved
-                n_matched = sum(self._read_file(own, threads))
+                n_matched = sum(self._add_file(own, (rows for _, rows in pairs)))
                 n_moved = self.catalogue.n_moved - before
                 if n_moved >= max(FEWEST_MOVED, MOST_MOVED * (n_moved + n_matched)):
                     fail(
@@ -55,10 +60,10 @@ class Gathering:
             self._scratches.append(Scratch(stream))
         return self._scratches[place]
 
-    def _read_file(self, studies: list[Study], threads: int | None) -> Iterator[int]:
+    def _add_file(self, studies: list[Study], blocks: Iterable[Rows]) -> Iterator[int]:
         file = studies[0].file
         n_above = file.parser.dialect.n_above
-        for rows in map_in_order(file.rows, file.parser.blocks(), threads):
+        for rows in blocks:
             if rows.trouble:
                 line, problem = rows.trouble
                 raise InputError(f"{file.path}, line {n_above + line:,}: {problem}")
@@ -93,6 +98,11 @@ class Gathering:
                 records["correlations"] = part.correlations[kept]
             study.spool.append(records)
         return int(np.count_nonzero(outcome < NEW))
+
+
+def _parse(item: tuple[list[Study], Block]) -> tuple[list[Study], Rows]:
+    studies, block = item
+    return studies, studies[0].file.rows(block)
 
 
 def _vagueness(file: StudyFile) -> tuple[bool, bool]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ancestra.core.effects import MAX_STUDIES
 from ancestra.core.errors import InputError
+from ancestra.core.workers import map_in_order
 from ancestra.formats.sheet import Listed, read_sheet
 from ancestra.formats.sumstats.reading import Choices
 from ancestra.formats.sumstats.spool import Spool
@@ -43,24 +44,28 @@ class Study:
 
 
 def open_studies(
-    files: Sequence[Path], sheet: Path | None, choices: Choices, rules: Rules
+    files: Sequence[Path], sheet: Path | None, choices: Choices, rules: Rules, threads: int | None
 ) -> list[Study]:
     """In the order of ``files``, or of the sheet if that alone names them."""
     rows = read_sheet(sheet) if sheet else []
     listed = _match(files, rows, sheet) if files else _files_of(rows, sheet)
     _check_count(len(listed))
-    studies = []
-    for source, (path, row) in enumerate(listed):
+
+    def opened(source: int) -> list[Study]:
+        path, row = listed[source]
         own = replace(
             row.choices,
             trait=row.choices.trait or choices.trait,
             effect_allele=choices.effect_allele,
         )
-        file = StudyFile(path, own, rules)
+        file, studies = StudyFile(path, own, rules), []
         for label in file.labels:
             name = f"{row.study}:{label}" if label else row.study
             cluster = (label or row.cluster) if row.cluster else None
             studies.append(Study(name, source, file, label, cluster, row.exposure))
+        return studies
+
+    studies = [study for own in map_in_order(opened, range(len(listed)), threads) for study in own]
     _check_count(len(studies))  # a file may hold several
     return studies
 
