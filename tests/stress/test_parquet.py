@@ -31,7 +31,7 @@ ODD_VALUES = [[1, 2], ["A"], {"a": 1}, b"\xff", timedelta(1)]  # neither numbers
 @pytest.fixture(scope="module")
 def path(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(parquet, "READ_ROWS", 5)
+        patch.setattr(parquet, "READ_ROWS", 6)
         patch.setattr(parser, "PARQUET_ROWS", 3)
         yield tmp_path_factory.mktemp("parquet") / "x.parquet"
 

@@ -25,8 +25,9 @@ def parquet_chunks(
         total = table.select(pl.len()).collect().item()
         if wanted:
             table = table.select(name for name in table.collect_schema() if wanted(name))
-        for start in range(0, max(total, 1), READ_ROWS):
-            part = table.slice(start, READ_ROWS).collect()
+        step = n_rows * max(READ_ROWS // n_rows, 1)
+        for start in range(0, max(total, 1), step):
+            part = table.slice(start, step).collect()
             yield from (part.slice(row, n_rows) for row in range(0, max(len(part), 1), n_rows))
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise InputError(f"{path} is not a readable Parquet table ({error})") from None
