@@ -16,7 +16,7 @@ from ancestra.book.build import build_book
 from ancestra.core import cluster
 from ancestra.core.errors import InputError
 from ancestra.experiments.admixed.cohort import CohortDesign
-from ancestra.experiments.admixed.null import run_null
+from ancestra.experiments.admixed.null import scan_null_traits
 from ancestra.experiments.null import NullScan
 from ancestra.experiments.runner import Runner
 from ancestra.workflows.association import Request, associate_files, scan
@@ -54,7 +54,7 @@ def address(tmp_path_factory):
 def test_stages_are_the_same_as_here(address):
     cohort = CohortDesign(200, 200, 1000, 5, 4, {"EUR": 0.6, "NAA": 0.4}, 10, 0, False, 1)
     here, there = (
-        run_null(cohort, ["1:1", "1:3"], 3, 0, Runner(1, None, x)) for x in (None, address)
+        scan_null_traits(cohort, ["1:1", "1:3"], 3, 0, Runner(1, None, x)) for x in (None, address)
     )
     assert_array_equal(there.log10_p, here.log10_p)
 

@@ -9,8 +9,8 @@ from ancestra.experiments.admixed import bench, power
 from ancestra.experiments.admixed.bench import GENOME_WIDE, GMMAT, MAJOR, MINOR, Bench
 from ancestra.experiments.admixed.cohort import CohortDesign, TwoWay, accuracy
 from ancestra.experiments.admixed.hits import hit_table
-from ancestra.experiments.admixed.null import inflation, run_null
-from ancestra.experiments.admixed.power_tables import TRACTOR, PowerResults, found
+from ancestra.experiments.admixed.null import inflation, scan_null_traits
+from ancestra.experiments.admixed.power_tables import TRACTOR, PowerTables, found
 from ancestra.experiments.admixed.small import SmallStudy
 from ancestra.experiments.admixed.unguarded import unguarded_log10_p
 from ancestra.experiments.runner import Runner
@@ -109,7 +109,7 @@ def test_screened_tractor_keeps_small_p_values_and_lambda(setup, fraction):
 
 def test_null_scans_do_not_depend_on_threads():
     design = CohortDesign(300, 200, 1000, 5, 4, {"AFR": 0.8, "EUR": 0.2}, 10, 0, False, 1)
-    one, two = (run_null(design, ["1:1", "1:4"], 3, 1, Runner(n)) for n in (1, 2))
+    one, two = (scan_null_traits(design, ["1:1", "1:4"], 3, 1, Runner(n)) for n in (1, 2))
     assert_allclose(one.log10_p, two.log10_p, rtol=1e-5)
     assert one.inflations().groupby("test").inflation.mean()["SAIGE"] == pytest.approx(1, abs=0.4)
 
@@ -118,7 +118,7 @@ def test_screened_power_makes_the_same_decisions(monkeypatch, synthetic, setup):
     monkeypatch.setattr(CohortDesign, "simulate", lambda *_: synthetic)
     monkeypatch.setattr(power, "Bench", lambda *_: setup[0])
     design = power.PowerDesign(DESIGN, ["1:1"], [1e-4, 0.1], [0, 1.2, 4], 0.9, [-0.9, 0.9], 48, 99)
-    results = PowerResults(design, Runner(1))
+    results = PowerTables(design, Runner(1))
     assert (results.empty_classes, results.classes) == (
         ["under 0.01%"],
         ["0.01% to 10%", "over 10%"],

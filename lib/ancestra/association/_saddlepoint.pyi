@@ -8,7 +8,7 @@ def saddlepoints(
     fit: Integers,
     scores: Floats,
     variances: Floats,
-    small: float,
+    by_carriers: bool,
 ) -> Floats: ...
 def few_carriers(
     columns: Columns, coefficients: Floats, most: int, small: float

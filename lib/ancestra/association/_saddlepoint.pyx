@@ -19,6 +19,7 @@ cdef enum:
 
 cdef double LARGEST_EXPONENT = 600
 cdef double NEAR = 0.3  # so far in any log odds, the series errs by under 1e-6
+cdef double NEGLIGIBLE = 0.04  # a weight in a score
 
 
 cdef struct Score:
@@ -36,13 +37,13 @@ cdef struct Score:
 
 def saddlepoints(
     Columns columns, const double[:, ::1] coefficients, const double[:, ::1] means,
-    const int64_t[::1] fit, const double[::1] scores, const double[::1] variances, double small,
+    const int64_t[::1] fit, const double[::1] scores, const double[::1] variances, bint by_carriers,
 ):
     """u and v of Barndorff-Nielsen's formula, of shape (2, n_tests, 2), for +score and -score.
 
-    The weights are the columns times ``coefficients``. People whose weight is within ``small`` of 0
-    enter as one normal term, if they are half of all. If ``small`` is negative, those are the people
-    without the last term. u is infinite where the score cannot reach that far.
+    The weights are the columns times ``coefficients``. People of negligible weight enter as one
+    normal term, if they are half of all. With ``by_carriers`` those are the people without the last
+    term, whatever their weight. u is infinite where the score cannot reach that far.
     """
     cdef Py_ssize_t test, side, n = columns.n_people
     result = np.full((2, columns.n_tests, 2), INFINITY)
@@ -56,7 +57,7 @@ def saddlepoints(
     score.second, score.ones = &work[3, 0], &columns.design[0, 0]
     with nogil:
         for test in range(columns.n_tests):
-            is_settled = small < 0 and columns.load_carriers(test)
+            is_settled = by_carriers and columns.load_carriers(test)
             if is_settled:
                 of_carriers(
                     &score, columns, &coefficients[test, 0], &means[fit[test], 0],
@@ -65,7 +66,9 @@ def saddlepoints(
                 is_settled = scores[test] < min(score.reach[0], score.reach[1])
             if not is_settled:
                 columns.load(test)
-                of_everyone(&score, columns, &coefficients[test, 0], &means[fit[test], 0], small)
+                of_everyone(
+                    &score, columns, &coefficients[test, 0], &means[fit[test], 0], by_carriers
+                )
             higher_cumulants(score.g, score.mu, score.n, origin)
             score.rest = max(variances[test] - origin[2], 0)
             origin[0], origin[1], origin[2] = 0, 0, origin[2] + score.rest
@@ -79,7 +82,7 @@ def saddlepoints(
 
 
 cdef void of_everyone(
-    Score* score, Columns columns, const double* coefficients, const double* mu, double small
+    Score* score, Columns columns, const double* coefficients, const double* mu, bint by_carriers
 ) noexcept nogil:
     cdef Py_ssize_t i, n_beyond, n = columns.n_people
     cdef const double** last = columns.rows + columns.size - 1
@@ -87,7 +90,10 @@ cdef void of_everyone(
     combine(columns.rows, coefficients, columns.size, n, score.g)
     score.n, score.mu = n, mu
     extremes(score)
-    n_beyond = columns.beyond(<const double**> &score.g if small >= 0 else last, 1, max(small, 0))
+    if by_carriers:
+        n_beyond = columns.beyond(last, 1, 0)
+    else:
+        n_beyond = columns.beyond(<const double**> &score.g, 1, NEGLIGIBLE)
     if 2 * n_beyond <= n:
         score.n, score.mu = n_beyond, score.picked
         for i in range(n_beyond):

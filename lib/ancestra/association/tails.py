@@ -14,9 +14,6 @@ from ancestra.core.arrays import Floats, Index, Integers
 from ancestra.core.tails import LN10, normal_log10_p
 
 SAIGES_MOST_GAIN = 1.1  # on the normal score; it leaves SAIGE's ordinary results as they are
-NEGLIGIBLE = (
-    0.04  # people with a smaller weight in a score enter its saddlepoint as one normal term
-)
 
 
 class Tests(NamedTuple):
@@ -51,7 +48,7 @@ class Tests(NamedTuple):
             self.fit,
             np.abs(z) * np.sqrt(variance),
             np.ascontiguousarray(variance),
-            -1 if self.as_saige else NEGLIGIBLE,
+            by_carriers=self.as_saige,
         )
         with np.errstate(divide="ignore", invalid="ignore"):
             # Near the end of a score's range the formula fails, and Chernoff's bound holds.

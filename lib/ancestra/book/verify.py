@@ -10,7 +10,7 @@ from scipy import special
 
 from ancestra.book.record import RECORDED, TABLES, Kept, built_chapters, read_kept, read_run
 from ancestra.core.errors import InputError
-from ancestra.experiments.intervals import Z95
+from ancestra.core.tails import Z95
 
 FALSE_ALARMS = 0.01  # the chance that a right build differs anywhere
 ROUNDING = 1e-5

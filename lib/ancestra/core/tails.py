@@ -10,6 +10,7 @@ from ancestra.core._tails import chi2_log_tails
 from ancestra.core.arrays import Floats
 
 LN10 = float(np.log(10))
+Z95 = float(special.ndtri(0.975))  # half a 95% interval, in standard errors
 
 
 def normal_log10_p(z: ArrayLike) -> Floats:

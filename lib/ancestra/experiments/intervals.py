@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from ancestra.core.arrays import Floats
+from ancestra.core.tails import Z95
 
-Z95 = float(special.ndtri(0.975))
 HOLDS, FAILS, OPEN = "holds", "does not hold", "cannot be judged"
 
 

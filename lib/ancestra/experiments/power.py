@@ -11,8 +11,9 @@ from ancestra.association.linear import Slopes, linear_test
 from ancestra.core.arrays import Floats
 from ancestra.core.effects import Effects
 from ancestra.core.haplotypes import Haplotypes
+from ancestra.core.tails import Z95
 from ancestra.experiments.consortium import Consortium
-from ancestra.experiments.intervals import Z95, Interval, wilson
+from ancestra.experiments.intervals import Interval, wilson
 from ancestra.experiments.null import NullResults
 from ancestra.experiments.procedures import (
     CRUDE,

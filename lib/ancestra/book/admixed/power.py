@@ -8,7 +8,7 @@ from ancestra.book.admixed.null import BALANCED, EXTREME, not_run
 from ancestra.book.prose import Claim, bare_points, listed, percent, points, with_interval
 from ancestra.core.arrays import Floats
 from ancestra.experiments.admixed.bench import MAJOR, MINOR, TESTS
-from ancestra.experiments.admixed.power_tables import TRACTOR, PowerResults, found, gaps
+from ancestra.experiments.admixed.power_tables import TRACTOR, PowerTables, found, gaps
 from ancestra.experiments.intervals import OPEN, Interval, all_hold, gap_interval, wilson
 
 ALIKE = 0.05  # a difference in power
@@ -16,7 +16,7 @@ NAMES_RIGHTLY = 0.9
 PAIRS = [(TRACTOR, "GMMAT"), (TRACTOR, "SAIGE"), ("Tractor-Mix", TRACTOR), ("combined", TRACTOR)]
 
 
-def printed_gaps(power: PowerResults) -> pd.DataFrame:
+def printed_gaps(power: PowerTables) -> pd.DataFrame:
     """Paired differences in each class, averaged over the effects and ratios."""
     columns = {
         f"{a} less {b}": [bare_points(gap) for gap in _by_class(power, a, b)] for a, b in PAIRS
@@ -24,7 +24,7 @@ def printed_gaps(power: PowerResults) -> pd.DataFrame:
     return pd.DataFrame({"MAF": power.classes} | columns)
 
 
-def describe_screen(power: PowerResults) -> str:
+def describe_screen(power: PowerTables) -> str:
     parts = []
     for row in power.screen_checks().to_dict("records"):
         moved = f", which multiplied the score by {row['least']:.2f} to {row['most']:.2f}"
@@ -36,7 +36,7 @@ def describe_screen(power: PowerResults) -> str:
     return " ".join(parts)
 
 
-def findings(power: PowerResults) -> list[str]:
+def findings(power: PowerTables) -> list[str]:
     means = listed(
         f"{found(power.grid, name).mean():.0%} for {name}".replace("combined", "`combined`")
         for name in (*TESTS[:2], TRACTOR, *TESTS[-2:])
@@ -55,7 +55,7 @@ def findings(power: PowerResults) -> list[str]:
     return lines
 
 
-def claims(power: PowerResults, far_hits: pd.DataFrame) -> list[Claim]:
+def claims(power: PowerTables, far_hits: pd.DataFrame) -> list[Claim]:
     alike = gap_interval(gaps(power.grid, "GMMAT", "SAIGE"))
     effects, major = np.array(power.design.minor_effects), power.design.major_effect
     return [
@@ -79,11 +79,11 @@ def claims(power: PowerResults, far_hits: pd.DataFrame) -> list[Claim]:
     ]
 
 
-def _by_class(power: PowerResults, first: str, second: str) -> list[Interval]:
+def _by_class(power: PowerTables, first: str, second: str) -> list[Interval]:
     return [gap_interval(gaps(own, first, second)) for own in np.moveaxis(power.grid, 1, 0)]
 
 
-def _most_power(power: PowerResults, index: int) -> Claim:
+def _most_power(power: PowerTables, index: int) -> Claim:
     leads = {name: _by_class(power, TRACTOR, name)[index] for name in TESTS[:2]}
     return Claim(
         "A4",
@@ -105,7 +105,7 @@ def _names_the_ancestry(grid: Floats) -> Claim:
     return Claim("A5", text, f"in {percent(share)} of its finds", share.is_above(NAMES_RIGHTLY))
 
 
-def _null_ancestry(power: PowerResults, hits: pd.DataFrame) -> list[Claim]:
+def _null_ancestry(power: PowerTables, hits: pd.DataFrame) -> list[Claim]:
     texts = {
         BALANCED: "At 1:1, Tractor has no false positives in the other ancestry",
         EXTREME: "At 1:99, it has many there",

@@ -8,7 +8,8 @@ import pandas as pd
 from ancestra.book.prose import Claim, with_interval
 from ancestra.book.two_stage.judging import NAMES, judged, midpoints, movable_gaps
 from ancestra.book.two_stage.null import EVENTS_TO_JUDGE, LEVEL_TOLERANCE, threshold_names
-from ancestra.experiments.intervals import Z95, Interval, all_hold
+from ancestra.core.tails import Z95
+from ancestra.experiments.intervals import Interval, all_hold
 from ancestra.experiments.null import NullResults
 from ancestra.experiments.power import PowerResults
 from ancestra.experiments.procedures import HARMONIC, PROCEDURES

@@ -133,7 +133,7 @@ def _compared(pair: Floats) -> tuple:
     return pair.shape[1], *inflation(pair), *(pair <= GENOME_WIDE).sum(axis=1), error
 
 
-def run_null(
+def scan_null_traits(
     cohort: CohortDesign, ratios: Sequence[str], n_replicates: int, n_exact: int, runner: Runner
 ) -> NullScans:
     """``n_exact`` replicates of each ratio are scanned again without shortcuts."""

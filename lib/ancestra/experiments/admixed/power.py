@@ -57,7 +57,7 @@ class PowerDesign:
     n_scanned: int
 
     def run(self, runner: Runner) -> Arrays:
-        """The arrays that :class:`PowerResults` reads."""
+        """The arrays that :class:`PowerTables` reads."""
         *parts, sweep = runner.stages(self, len(self.ratios) + 1)
         by_ratio = {name: np.array([part[name] for part in parts]) for name in BY_RATIO}
         refitted = np.concatenate([part["refitted"] for part in [*parts, sweep]], axis=1)

@@ -16,7 +16,7 @@ from ancestra.experiments.runner import Runner
 TRACTOR = "Tractor"  # either ancestry's test
 
 
-class PowerResults:
+class PowerTables:
     """``grid`` is log10 p by ratio, class, effect, replicate and test; ``sweep`` by the last 3."""
 
     def __init__(self, design: PowerDesign, runner: Runner) -> None:

@@ -5,13 +5,11 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from ancestra.core.arrays import Floats
-from ancestra.core.tails import LN10, normal_score
+from ancestra.core.tails import LN10, Z95, normal_score
 
 Numbers = Mapping[str, Floats]  # by role; "log10_p" is the p-value's text read as a plain p
-Z95 = float(special.ndtri(0.975))
 # What turns a logarithmic p-value into log10 p.
 P_SCALES = {"-log10 p": -1, "log10 p": 1, "ln p": 1 / LN10, "-ln p": -1 / LN10}
 PLAIN_P = "p"
