@@ -109,7 +109,7 @@ def grab_local(kind, most):
 
         (vcf, export), model = _vcf(cohort), _grab_model(cohort, kind)
         conversion = step(f"--make-abed --vcf {vcf} --rfmix-msp set.msp.tsv")
-        step("--cal-phi --admix-bfile grab --sp-grm-grab grab.grm")
+        run("grab2 --cal-phi --admix-bfile grab --sp-grm-grab grab.grm --threads 1 --out grab")
         test = step(f"--method SPAmixLocalPlus --admix-bfile grab --admix-phi grab.phi {model}")
         return export.then(conversion).then(test)
 

@@ -1,11 +1,13 @@
 """What is timed: a command on seeded inputs, and the peers that do the same."""
 
 import hashlib
+import os
 import shlex
 from collections.abc import Callable
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from unittest.mock import patch
 
 from benchmarks.timing import ANCESTRA, Cost, cost_of, on_path
 
@@ -48,7 +50,9 @@ class Peer:
 
     def cost(self, inputs, threads):
         if not self.is_extended(inputs):
-            with inputs.folder():
+            # An idle thread of a peer's BLAS would spin, and count against it.
+            limits = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], str(threads))
+            with inputs.folder(), patch.dict(os.environ, limits):
                 return self.measure(inputs, threads)
         few = self.most // 10
         low, high = (self.cost(replace(inputs, variants=n), threads) for n in (few, self.most))
