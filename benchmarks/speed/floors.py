@@ -21,10 +21,14 @@ def peak_rate(threads=1):
 
 
 def floor(job):
-    """CPU seconds. Reading includes decompression."""
+    """CPU seconds. Reading includes decompression, and counts once the disk's cache is warm."""
+    return max(min(_reading(job.reads) for _ in range(2)), job.operations / peak_rate())
+
+
+def _reading(names):
     start, buffer = time.process_time(), bytearray(1 << 18)
-    for name in job.reads:
+    for name in names:
         with xopen(name, "rb", threads=0) as stream:
             while stream.readinto(buffer):
                 pass
-    return max(time.process_time() - start, job.operations / peak_rate())
+    return time.process_time() - start
