@@ -28,10 +28,20 @@ def test_a_space_in_a_name_does_not_shift_the_alleles_of_a_bim(tmp_path):
         next(open_genotypes(tmp_path / "x.bed").chunks())
 
 
-def test_nor_those_of_a_pvar(tmp_path):
-    (tmp_path / "x.pvar").write_text("#CHROM\tPOS\tID\tREF\tALT\n1\t500\tmy SNP\tA\tG\n")
-    with pytest.raises(InputError, match="line 2: it is a row of over 5 cells"):
+@pytest.mark.parametrize("last", ["", "\tFILTER"])
+def test_nor_those_of_a_pvar(tmp_path, last):
+    header, row = f"#CHROM\tPOS\tID\tREF\tALT{last}\n", f"1\t500\tmy SNP\tA\tG{last}\n"
+    (tmp_path / "x.pvar").write_text(header + row)
+    with pytest.raises(InputError, match=f"line 2: it is a row of over {5 + bool(last)} cells"):
         next(read_columns(tmp_path / "x.pvar", BIM, SITE))
+
+
+def test_an_empty_dosage_as_bcftools_writes_it_gives_way_to_the_call(tmp_path):
+    text = "#CHROM POS ID REF ALT QUAL FILTER INFO FORMAT a b c\n"
+    text += "1 5 . A G . . . GT:DS 0/1: 0/0:0.25 1/1:\n"
+    (tmp_path / "x.vcf").write_text(text.replace(" ", "\t"))
+    ((_, values),) = open_genotypes(tmp_path / "x.vcf").values()
+    assert values.tolist() == [[1, 0.25, 2]]
 
 
 def test_a_vcf_of_bgzips_that_is_cut_between_lines_and_blocks_is_refused(tmp_path):

@@ -193,3 +193,19 @@ def test_a_false_length_takes_no_memory(read):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 10_000_000
+
+
+def test_calls_may_be_padded_to_the_width_of_a_sample_that_was_dropped(tmp_path):
+    lines = [
+        "##fileformat=VCFv4.2",
+        "##contig=<ID=1>",
+        '##FORMAT=<ID=GT,Number=1,Type=String,Description="Call">',
+        "#CHROM POS ID REF ALT QUAL FILTER INFO FORMAT a b c",
+        "1 5 . A G . . . GT 0/1 1 0/1/1\n",
+    ]
+    whole, path = as_bcf("\n".join(lines).replace(" ", "\t")), tmp_path / "x.bcf"
+    path.write_bytes(bcftools(whole, "-s", "a,b", "-Ob"))
+    assert [counts.tolist() for _, counts in open_genotypes(path).counts()] == [[[1, 2]]]
+    path.write_bytes(whole)
+    with pytest.raises(InputError, match="the sample 'c' needs a GT of one or two alleles"):
+        list(open_genotypes(path).counts())

@@ -17,6 +17,7 @@ from ancestra.core.files import replacing, suffixed
 from ancestra.core.tails import plain_p_name
 from ancestra.formats._decimals import LOG10, NUMBER, TEXT, joined_rows
 from ancestra.formats.outputs import check_destination, write_record
+from ancestra.formats.parquet import is_parquet
 from ancestra.formats.text import FORMULA
 
 MISSING = "#NA"
@@ -44,7 +45,7 @@ class ResultFile:
 
     def __init__(self, path: Path, inputs: Iterable[Path] = ()) -> None:
         self.path, self.record_path = path, suffixed(path, ".json")
-        self.is_parquet = path.suffix.lower() == ".parquet"
+        self.is_parquet = is_parquet(path)
         if Path(path.name.lower().removesuffix(".gz")).suffix in OTHER_FORMATS:
             raise InputError(f"cannot write {path}; end its name in .tsv, .tsv.gz or .parquet")
         check_destination(path, inputs)

@@ -22,7 +22,6 @@ from ancestra.formats.genotypes.writers import contigs, vcf_rows, write_vcf
 from ancestra.formats.local_ancestry import flare_header, write_msp_header, write_msp_rows
 from ancestra.formats.outputs import check_destination, write_record, write_table
 from ancestra.population.local.calls import LocalAncestry
-from ancestra.population.local.dosages import ancestry_dosages
 from ancestra.population.local.inference import (
     TooFewMarkers,
     infer_local_ancestry,
@@ -198,7 +197,7 @@ class _Run:
         if self._request.probabilities:
             pairs = result.pair_probabilities(chunk.variants.position)
             values += [(pairs.sum(axis=3), 2), (pairs.sum(axis=2), 2)]
-            values.append((ancestry_dosages(result.as_modelled(chunk), pairs), 2))
+            values.append((result.expected_dosages(chunk, pairs), 2))
         phased = result.assign_alleles(chunk)
         fields = dict(zip(CALLS + PROBABILITIES, values, strict=False))
         return vcf_rows(phased, fields, self._cohort.spelling)

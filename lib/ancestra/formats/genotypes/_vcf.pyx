@@ -39,7 +39,10 @@ def read_calls(
 
 
 def read_field(bytes line, Py_ssize_t start, int field, float[::1] values):
-    """Read a numeric field, as NaN where it is "." or dropped. It returns as ``read_calls``."""
+    """Read a numeric field, as NaN where it is ".", empty or dropped.
+
+    It returns as ``read_calls``.
+    """
     cdef const char* p = <const char*> line + start
     cdef const char* end = <const char*> line + len(line)
     cdef Py_ssize_t fault
@@ -58,6 +61,7 @@ cdef Py_ssize_t read_cells(
     cdef double value
     cdef Py_ssize_t person, length = 0
     cdef int seen
+    cdef bint is_missing
     for person in range(n):
         if p > end:
             return person
@@ -70,7 +74,8 @@ cdef Py_ssize_t read_cells(
                 seen, first = seen + 1, p + 1
             p += 1
         value = NAN
-        if seen == field and not (p - first == 1 and first[0] == b"."):
+        is_missing = first[0] == b"." if p - first == 1 else p == first and seen > 0
+        if seen == field and not is_missing:
             if not read_number(first, p - first, b".", &value):
                 return person
         values[person], p = value, next_cell(p, end)

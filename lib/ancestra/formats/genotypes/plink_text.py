@@ -36,7 +36,7 @@ def read_columns(
                 f"it needs the columns {', '.join(needed)}": widths <= max(places.values()),
                 "its position is not a number": (positions < 0) & (position >= 0),
                 f"it is a row of over {len(names)} cells; IDs hold no spaces": (widths > len(names))
-                & ("POS" in names and names[-1] in needed),
+                & ("POS" in names and "INFO" not in names),  # which may hold spaces
             }
             for problem, flags in faults.items():
                 for row in rows[flags][:1]:

@@ -61,17 +61,21 @@ class LocalAncestry:
         pairs = self._pairs[np.searchsorted(self._edges[1:-1], positions, "right")]
         return np.float32(self.tracts.window_of(positions) >= 0).reshape(-1, 1, 1, 1) * pairs
 
-    def expected_dosages(self, genotypes: Genotypes) -> Singles:
-        """ALT alleles on each ancestry, ``(n_variants, n_people, K)``, over all the uncertainty."""
-        pairs = self.pair_probabilities(genotypes.variants.position)
-        return ancestry_dosages(self.as_modelled(genotypes), pairs)
+    def expected_dosages(self, genotypes: Genotypes, pairs: Singles | None = None) -> Singles:
+        """ALT alleles on each ancestry, ``(n_variants, n_people, K)``, over all the uncertainty.
+
+        ``pairs`` are the variants' :meth:`pair_probabilities`, if those are at hand.
+        """
+        if pairs is None:
+            pairs = self.pair_probabilities(genotypes.variants.position)
+        return ancestry_dosages(self._as_modelled(genotypes), pairs)
 
     def assign_alleles(self, genotypes: Genotypes) -> Genotypes:
         """The genotypes with each allele on the haplotype of its likelier called ancestry."""
         codes = self.tracts.at(genotypes.variants.position)
-        return phased_by_ancestry(self.as_modelled(genotypes), codes, len(self.tracts.ancestries))
+        return phased_by_ancestry(self._as_modelled(genotypes), codes, len(self.tracts.ancestries))
 
-    def as_modelled(self, genotypes: Genotypes) -> Genotypes:
+    def _as_modelled(self, genotypes: Genotypes) -> Genotypes:
         """Without the phase of partly phased people, which their calls do not follow."""
         if self.phased.all():
             return genotypes
