@@ -166,7 +166,7 @@ def one_record(fields, *cells, header=HEADER):
     [
         (("GT", "0|1", "0|2"), "1:5: the sample 'b' needs a GT of one or two alleles that are 0"),
         (("GT", "0|1", "0|200"), "1:5: the sample 'b' needs a GT"),
-        (("GT", "0|1", "0|1|1"), "1:5: every sample needs a GT"),
+        (("GT", "0|1", "0|1|1"), "1:5: the sample 'b' needs a GT"),
         (("DS", "2.5", "1"), "1:5: the sample 'a' needs a DS from 0 to 2"),
         (("DS", "0.5,0.5", "1"), "1:5: every sample needs a DS"),
         (("GQ", "1", "1"), "1:5: it has neither GT nor DS"),
