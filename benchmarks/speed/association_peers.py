@@ -104,12 +104,13 @@ def grab_local(kind, most):
     """SPAmixLocalPlus, which reads only its own file of dosages by ancestry."""
 
     def measure(cohort, threads):
-        def step(words):
+        def step(words, threads=threads):
             return run(f"grab2 {words} --threads {threads} --out grab")
 
         (vcf, export), model = _vcf(cohort), _grab_model(cohort, kind)
         conversion = step(f"--make-abed --vcf {vcf} --rfmix-msp set.msp.tsv")
-        run("grab2 --cal-phi --admix-bfile grab --sp-grm-grab grab.grm --threads 1 --out grab")
+        # This step is not counted, and it can crash on two threads.
+        step("--cal-phi --admix-bfile grab --sp-grm-grab grab.grm", threads=1)
         test = step(f"--method SPAmixLocalPlus --admix-bfile grab --admix-phi grab.phi {model}")
         return export.then(conversion).then(test)
 

@@ -157,7 +157,8 @@ def test_harm_to_the_header_is_refused_or_leaves_the_calls(trials, read):
 
 
 def one_record(fields, *cells, header=HEADER):
-    rows = [[*drafts.VCF_COLUMNS, "a", "b"], ["1", "5", ".", "A", "G", *"...", fields, *cells]]
+    names = "abc"[: len(cells)]
+    rows = [[*drafts.VCF_COLUMNS, *names], ["1", "5", ".", "A", "G", *"...", fields, *cells]]
     return as_bcf(header + "".join("\t".join(row) + "\n" for row in rows))
 
 
@@ -196,14 +197,7 @@ def test_a_false_length_takes_no_memory(read):
 
 
 def test_calls_may_be_padded_to_the_width_of_a_sample_that_was_dropped(tmp_path):
-    lines = [
-        "##fileformat=VCFv4.2",
-        "##contig=<ID=1>",
-        '##FORMAT=<ID=GT,Number=1,Type=String,Description="Call">',
-        "#CHROM POS ID REF ALT QUAL FILTER INFO FORMAT a b c",
-        "1 5 . A G . . . GT 0/1 1 0/1/1\n",
-    ]
-    whole, path = as_bcf("\n".join(lines).replace(" ", "\t")), tmp_path / "x.bcf"
+    whole, path = one_record("GT", "0/1", "1", "0/1/1"), tmp_path / "x.bcf"
     path.write_bytes(bcftools(whole, "-s", "a,b", "-Ob"))
     assert [counts.tolist() for _, counts in open_genotypes(path).counts()] == [[[1, 2]]]
     path.write_bytes(whole)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from ancestra.core.tails import Z95
 from ancestra.plots.theme import BLUE, GUIDE, INK, VERMILION, group_styles, panels, themed
 
 
@@ -15,7 +16,7 @@ def fidelity(frequencies: pd.DataFrame, decay: pd.DataFrame) -> Figure:
     figure, ((left, right),) = panels(1, 2, 3.0)
     change = frequencies.synthetic - frequencies.founders
     left.scatter(frequencies.founders, change, 3, BLUE, alpha=0.2, linewidths=0, rasterized=True)
-    limit = 1.96 * frequencies.groupby("founders").sampling_sd.mean()
+    limit = Z95 * frequencies.groupby("founders").sampling_sd.mean()
     left.plot(limit.index, limit, limit.index, -limit, color=INK, linewidth=1)
     left.set(xlabel="Frequency in founders", ylabel="Synthetic less founders", xlim=(0, 1))
     left.set_title("A  Allele frequency")

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from ancestra.core.arrays import Floats
-from ancestra.core.tails import normal_log10_p
+from ancestra.core.tails import Z95, normal_log10_p
 from ancestra.core.variants import Variants
 from ancestra.plots.theme import (
     BLUE,
@@ -90,7 +90,7 @@ def forest(
     figure, ((left, right),) = panels(1, 2, height, width_ratios=[3, 2])
     for group, (colour, marker) in group_styles(groups).items():
         own, style = np.array(groups) == group, {"color": colour, "marker": marker, "ls": ""}
-        left.errorbar(beta[own], rows[own], xerr=1.96 * error[own], elinewidth=1, **style)
+        left.errorbar(beta[own], rows[own], xerr=Z95 * error[own], elinewidth=1, **style)
         right.plot(m_values[own], scores[own], label=literal(group), clip_on=False, **style)
     room = np.inf
     for i in np.argsort(-scores)[:3]:  # name the strongest, where the names have room

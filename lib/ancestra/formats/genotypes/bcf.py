@@ -112,8 +112,9 @@ class BcfFile(GenotypeFile):
         codes, expected = record.fields["GT"], "a GT of one or two alleles that are 0, 1 or ."
         if codes.dtype.kind != "i" or not codes.shape[1]:
             raise self._error(record, f"every sample needs {expected}")
-        self._refuse(record, codes[:, 2:] != _padding(codes), expected)
-        codes = codes[:, :2]
+        if codes.shape[1] > 2:
+            self._refuse(record, codes[:, 2:] != _padding(codes), expected)
+            codes = codes[:, :2]
         if codes.shape[1] == 1 or codes.min() < 0:
             first, last = codes[:, 0], codes[:, -1]
             codes = np.column_stack([first, np.where(last == _padding(codes), first, last)])
