@@ -28,12 +28,21 @@ def test_a_space_in_a_name_does_not_shift_the_alleles_of_a_bim(tmp_path):
         next(open_genotypes(tmp_path / "x.bed").chunks())
 
 
-@pytest.mark.parametrize("last", ["", "\tFILTER"])
+@pytest.mark.parametrize("last", ["", "\tFILTER", "\tINFO"])
 def test_nor_those_of_a_pvar(tmp_path, last):
     header, row = f"#CHROM\tPOS\tID\tREF\tALT{last}\n", f"1\t500\tmy SNP\tA\tG{last}\n"
     (tmp_path / "x.pvar").write_text(header + row)
     with pytest.raises(InputError, match=f"line 2: it is a row of over {5 + bool(last)} cells"):
         next(read_columns(tmp_path / "x.pvar", BIM, SITE))
+
+
+def test_a_pvars_info_may_hold_spaces_only_behind_the_alleles(tmp_path):
+    path = tmp_path / "x.pvar"
+    path.write_text("#CHROM\tPOS\tID\tREF\tALT\tINFO\n1\t500\tv\tA\tG\tNOTE=two words\n")
+    assert [x[0] for x in next(read_columns(path, BIM, SITE))] == ["1", 500, "v", "A", "G"]
+    path.write_text("#CHROM\tPOS\tID\tINFO\tREF\tALT\n1\t500\tv\tNOTE=two words\tA\tG\n")
+    with pytest.raises(InputError, match="line 2: it is a row of over 6 cells"):
+        next(read_columns(path, BIM, SITE))
 
 
 def test_an_empty_dosage_as_bcftools_writes_it_gives_way_to_the_call(tmp_path):

@@ -32,11 +32,16 @@ def read_columns(
             columns, rows, widths, positions = split_lines(
                 text, [places[name] for name in wanted], position
             )
+            too_wide = (widths > len(names)) & ("POS" in names)
+            if too_wide.any() and "INFO" in names and names[-1] not in needed:
+                # INFO may hold spaces, which do no harm behind the needed cells.
+                lines, n_cells = text.split("\n"), max(places.values()) + 1
+                heads = (lines[row].split("\t")[:n_cells] for row in rows[too_wide])
+                too_wide[too_wide] = [" " in "".join(cells) for cells in heads]
             faults = {
                 f"it needs the columns {', '.join(needed)}": widths <= max(places.values()),
                 "its position is not a number": (positions < 0) & (position >= 0),
-                f"it is a row of over {len(names)} cells; IDs hold no spaces": (widths > len(names))
-                & ("POS" in names and "INFO" not in names),  # which may hold spaces
+                f"it is a row of over {len(names)} cells; IDs hold no spaces": too_wide,
             }
             for problem, flags in faults.items():
                 for row in rows[flags][:1]:
